@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def _nearest(similarity: Matrix, item: int, known: Matrix, k: int) -> Indices:
     """The `k` other items most like `item` among those marked in `known`."""
-    others = np.flatnonzero((known != 0) & (similarity[item] > 0))
+    others: Indices = np.flatnonzero((known != 0) & (similarity[item] > 0))
     others = others[others != item]
     return others[smallest(-similarity[item, others], min(k, len(others)))]
 

@@ -53,7 +53,8 @@ def ranks(scores: Matrix, associations: Matrix, rows: Indices, cols: Indices) ->
     rivals = np.flatnonzero((associations == 0) & (scores >= asked.min(initial=np.inf)))
     # NumPy orders complex numbers by real part, then imaginary: here by score, then position.
     order = np.sort(1j * rivals - scores.ravel()[rivals])
-    return np.searchsorted(order, 1j * (rows * scores.shape[1] + cols) - asked) + 1
+    before: Indices = np.searchsorted(order, 1j * (rows * scores.shape[1] + cols) - asked)
+    return before + 1
 
 
 def headings(network: Network) -> tuple[str, str]:

@@ -1,0 +1,3 @@
+from mirlink.cli import main
+
+main()
