@@ -1,0 +1,78 @@
+"""The conditions of a fold's fit: one thread in each numeric library, and warnings collected."""
+
+import sys
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any
+
+from threadpoolctl import ThreadpoolController
+
+Caught = list[tuple[type[Warning], str]]
+
+
+class _Isolation:
+    """Thread limits and warning filters belong to the process, but folds may share one.
+
+    So the first fold to enter sets them and the last to leave restores them.
+    """
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._inside = 0
+        self._restore = ExitStack()
+        self._thread = threading.local()
+        self._libraries: Any = None
+        self._modules_seen = 0
+
+    @contextmanager
+    def __call__(self) -> Iterator[Caught]:
+        caught: Caught = []
+        outer = getattr(self._thread, "caught", None)
+        self._enter()
+        self._thread.caught = caught
+        try:
+            # OpenMP counts its threads for each calling thread.
+            with self._libraries.select(user_api="openmp").limit(limits=1):
+                yield caught
+        finally:
+            self._thread.caught = outer
+            self._leave()
+
+    def _enter(self) -> None:
+        with self._lock:
+            # Finding the libraries takes milliseconds, and only an import brings a new one.
+            if is_stale := len(sys.modules) != self._modules_seen:
+                if find_spec("mirlink._core"):
+                    import_module("mirlink._core")  # its OpenBLAS must be loaded to be limited
+                self._libraries, self._modules_seen = ThreadpoolController(), len(sys.modules)
+            if is_stale or not self._inside:
+                self._restore.enter_context(self._libraries.select(user_api="blas").limit(limits=1))
+            if not self._inside:
+                self._collect_warnings()
+            self._inside += 1
+
+    def _leave(self) -> None:
+        with self._lock:
+            self._inside -= 1
+            if not self._inside:
+                self._restore.close()
+
+    def _collect_warnings(self) -> None:
+        self._restore.enter_context(warnings.catch_warnings())
+        warnings.simplefilter("always")
+        show = warnings.showwarning
+
+        def collect(message: Warning | str, category: type[Warning], *where: Any) -> None:
+            if (caught := getattr(self._thread, "caught", None)) is None:
+                show(message, category, *where)
+            else:
+                caught.append((category, str(message)))
+
+        warnings.showwarning = collect  # type: ignore[assignment]
+
+
+isolated = _Isolation()
