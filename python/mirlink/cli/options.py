@@ -18,13 +18,18 @@ from mirlink.models import MODELS
 if TYPE_CHECKING:
     from mirlink.network import Network
 
-__all__ = ["MODEL_HELP", "Source", "note", "progress_bar", "with_option_groups"]
+__all__ = ["MODEL_HELP", "Source", "note", "option", "progress_bar", "with_option_groups"]
 
 MODEL_HELP = f"One of {', '.join(MODELS)}, with optional settings: tspn:p=0.9,rounds=2."
 
 
+def option(text: str, metavar: str = "FILE", panel: str | None = None) -> Any:
+    """An option that takes a value, listed in the help under the heading `panel`."""
+    return typer.Option(help=text, metavar=metavar, rich_help_panel=panel)
+
+
 def _reading(text: str, metavar: str = "FILE") -> Any:
-    return typer.Option(help=text, metavar=metavar, rich_help_panel="Reading your own files")
+    return option(text, metavar, "Reading your own files")
 
 
 @dataclass(frozen=True)

@@ -18,11 +18,15 @@ from mirlink._text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
+    from numpy.typing import NDArray
+
+    from mirlink.network import Network
 
 FilePath = str | os.PathLike[str]
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 TABLE_SUFFIXES = (*_SEPARATORS, ".xlsx")
+MATRIX_SUFFIXES = (*TABLE_SUFFIXES, ".npy")
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
 _SHEET_ROWS, _SHEET_COLS, _CELL_LENGTH = 1_048_576, 16_384, 32_767  # Excel's limits
 _MOST_ROWS_ALIGNED = 2_000  # aligning takes about a millisecond a row
@@ -84,6 +88,19 @@ def write_table(frame: pd.DataFrame, path: FilePath | None = None) -> None:
         check_output(path)
         with atomic_path(path) as draft:
             _write_text(frame, draft, _SEPARATORS[_suffix(Path(path))])
+
+
+def write_matrix(scores: NDArray[np.float64], network: Network, path: FilePath) -> None:
+    """Write one score for each pair: as a bare array to .npy, else with the names around it."""
+    import pandas as pd
+
+    if _suffix(Path(path)) == ".npy":
+        with atomic_path(path) as draft, draft.open("wb") as file:
+            np.save(file, scores)
+        return
+    frame = pd.DataFrame(scores, columns=network.col_names, copy=False)
+    frame.insert(0, network.row_kind, network.row_names, allow_duplicates=True)
+    write_table(frame, path)
 
 
 def write_workbook(sheets: Mapping[str, pd.DataFrame], path: FilePath) -> None:

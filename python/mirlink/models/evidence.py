@@ -19,7 +19,7 @@ def _nearest(similarity: Matrix, item: int, known: Matrix, k: int) -> Indices:
     """The `k` other items most like `item` among those marked in `known`."""
     others: Indices = np.flatnonzero((known != 0) & (similarity[item] > 0))
     others = others[others != item]
-    return others[smallest(-similarity[item, others], min(k, len(others)))]
+    return np.take(others, smallest(-similarity[item, others], min(k, len(others))))
 
 
 def supporting_pairs(network: Network, row: int, col: int, k: int) -> pd.DataFrame:
