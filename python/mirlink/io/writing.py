@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 import os
 import re
 import sys
@@ -141,11 +142,23 @@ def _defused(cell: Any) -> Any:
 
 
 def _write_text(frame: pd.DataFrame, target: Path | IO[str], separator: str) -> None:
-    safe = frame.copy(deep=False)
+    safe = frame.copy(deep=False).rename(columns=_defused)
+    has_return = any("\r" in str(name) for name in frame.columns)
     for position, dtype in enumerate(frame.dtypes):
         if dtype.kind not in "biuf":
-            safe.isetitem(position, frame.iloc[:, position].map(_defused).array)
-    safe.rename(columns=_defused).to_csv(target, sep=separator, index=False, lineterminator="\n")
+            cells = frame.iloc[:, position]
+            distinct = set(map(str, cells.tolist()))
+            has_return |= any("\r" in cell for cell in distinct)
+            if any(map(_FORMULA.match, distinct)):
+                safe.isetitem(position, cells.map(_defused).array)
+    safe.to_csv(
+        target,
+        sep=separator,
+        index=False,
+        lineterminator="\n",
+        # The csv module would leave a lone carriage return bare, where it starts a new row.
+        quoting=csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL,
+    )
 
 
 def _fill_sheet(book: Any, title: str, frame: pd.DataFrame) -> None:
