@@ -17,13 +17,19 @@ _ROUNDING = 1e-12  # a cosine of 1 + 2e-16 is a similarity of 1
 
 @dataclass(frozen=True)
 class Matrix:
-    """Values not yet converted, with their labels and the way to point at one of their cells."""
+    """Values not yet converted, with their labels and the way to point at one of their cells.
+
+    `row_start` and `col_start` stand for labels that merely count up from 0 or 1, as pandas and R
+    give to tables that have none: they are names only if the other inputs use the same numbers.
+    """
 
     values: Any
     where: str
     rows: Sequence[str] | None = None
     cols: Sequence[str] | None = None
     place: Callable[[int, int], str] | None = None
+    row_start: int | None = None
+    col_start: int | None = None
 
     @classmethod
     def of(cls, given: Any, where: str) -> "Matrix":
@@ -41,21 +47,41 @@ class Matrix:
             raise ValueError(f"{where} must be a non-empty 2-D matrix, not of shape {given.shape}")
         if not hasattr(given, "columns"):
             return cls(given, where)
-        rows = _labels(given.index, f"the index of {where}")
-        return cls(given, where, rows, _labels(given.columns, f"the header of {where}"))
+        rows = as_names(given.index, f"the index of {where}")
+        return cls(given, where).labelled(rows, as_names(given.columns, f"the header of {where}"))
+
+    def labelled(self, rows: list[str] | None, cols: list[str] | None) -> "Matrix":
+        row_start, col_start = counting_from(rows), counting_from(cols)
+        return replace(
+            self,
+            rows=rows if row_start is None else None,
+            cols=cols if col_start is None else None,
+            row_start=row_start,
+            col_start=col_start,
+        )
 
     @property
     def shape(self) -> tuple[int, int]:
         return self.values.shape[0], self.values.shape[1]
 
     def transposed(self) -> "Matrix":
-        return Matrix(self.values.T, self.where, self.cols, self.rows, lambda i, j: self.cell(j, i))
+        return Matrix(
+            self.values.T,
+            self.where,
+            self.cols,
+            self.rows,
+            lambda row, col: self.cell(col, row),
+            self.col_start,
+            self.row_start,
+        )
 
     def square(self) -> "Matrix":
         """This matrix of a side against itself, where one axis's labels serve for both."""
         if self.shape[0] != self.shape[1]:
             raise ValueError(f"{self.where} must be square, not of shape {self.shape}")
-        return replace(self, rows=self.rows or self.cols, cols=self.cols or self.rows)
+        start = self.col_start if self.row_start is None else self.row_start
+        rows, cols = self.rows or self.cols, self.cols or self.rows
+        return replace(self, rows=rows, cols=cols, row_start=start, col_start=start)
 
     def cell(self, row: int, col: int) -> str:
         """The cell as its owner would look it up."""
@@ -114,8 +140,9 @@ class Matrix:
                 f"{self.where} has shape {self.shape}, "
                 f"which does not match the {len(index):,} in {index.source}"
             )
-        if hasattr(self.values, "columns") and set(index.names) == set(numbered(size)):
-            return index.order(numbered(size), self.where)  # pandas' default labels are names here
+        start = (self.row_start, self.col_start)[axis]
+        if start is not None and set(index.names) == set(numbered(size, start)):
+            return index.order(numbered(size, start), self.where)
         return np.arange(size)
 
     def _require(self, fine: Mask, values: NDArray[Any], wanted: str) -> None:
@@ -136,14 +163,14 @@ def numbered(size: int, start: int = 0) -> list[str]:
     return [str(number) for number in range(start, start + size)]
 
 
+def counting_from(labels: list[str] | None) -> int | None:
+    """0 or 1 if `labels` count up from there."""
+    return next((at for at in (0, 1) if labels and labels == numbered(len(labels), at)), None)
+
+
 def _is_settled(values: NDArray[Any]) -> bool:
     flags = values.flags
     return values.dtype == float and flags.c_contiguous and flags.owndata and not flags.writeable
-
-
-def _labels(axis: Any, where: str) -> list[str] | None:
-    is_default = axis.dtype.kind == "i" and np.array_equal(axis, np.arange(len(axis)))
-    return None if is_default else as_names(axis, where)
 
 
 def _is_number(value: Any) -> bool:

@@ -87,7 +87,7 @@ class NameIndex:
         """For each name, its position among `labels`, which must be the same names."""
         positions = self.locate(labels, where)
         counts = np.bincount(positions, minlength=len(self))
-        if repeated := [labels[at] for at in np.flatnonzero(counts[positions] > 1)]:
+        if repeated := [labels[at] for at in np.flatnonzero(counts[positions] > 1).tolist()]:
             raise ValueError(f"{where} has duplicate names: {listed(repeated)}")
         if lacking := [self.names[at] for at in np.flatnonzero(counts == 0)]:
             raise UnknownNameError(f"{where} lacks names of {self.source}: {listed(lacking)}")

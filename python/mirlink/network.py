@@ -12,6 +12,7 @@ from mirlink._matrices import Array, Matrix, frozen, numbered
 from mirlink._names import NameIndex, Positions, as_names, fold
 from mirlink._similarities import Similarities, square_matrices
 
+Names = Iterable[object] | NameIndex
 Structures = tuple[str | None, ...]
 
 
@@ -35,8 +36,8 @@ class Network:
         row_similarity: Any = None,
         col_similarity: Any = None,
         *,
-        row_names: Iterable[object] | None = None,
-        col_names: Iterable[object] | None = None,
+        row_names: Names | None = None,
+        col_names: Names | None = None,
         row_weights: Sequence[float] | None = None,
         col_weights: Sequence[float] | None = None,
         row_known: Any = None,
@@ -189,16 +190,16 @@ def _views(given: Any, side: str) -> list[Matrix]:
     return [view for view in views if view is not None]
 
 
-def _index(
-    side: str, names: Iterable[object] | None, pairs: Matrix, views: Sequence[Matrix]
-) -> NameIndex:
+def _index(side: str, names: Names | None, pairs: Matrix, views: Sequence[Matrix]) -> NameIndex:
     """The names of the rows of `pairs`: as given, or else from the first input with labels."""
+    if isinstance(names, NameIndex):
+        return names
     if names is not None:
         return NameIndex(as_names(names, f"{side}_names"), f"{side}_names")
     source = f"the {'rows' if side == 'row' else 'columns'} of {pairs.where}"
     if pairs.rows is not None:
         return NameIndex(pairs.rows, source)
-    numbers = numbered(pairs.shape[0])
+    numbers = numbered(pairs.shape[0], pairs.row_start or 0)
     for view in views:
         if view.rows is not None and set(view.rows) != set(numbers):
             return NameIndex(view.rows, view.where)
