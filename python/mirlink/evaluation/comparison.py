@@ -1,6 +1,6 @@
 """Several models' reports from the same folds, and whether they differ."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
@@ -36,6 +36,10 @@ class Comparison(Result):
     """`reports` by model name; `comparison[name]` or `comparison[0]` gives one."""
 
     reports: dict[str, Report]
+
+    def __post_init__(self) -> None:
+        named = {name: replace(report, model=name) for name, report in self.reports.items()}
+        object.__setattr__(self, "reports", named)
 
     def __getitem__(self, key: str | int) -> Report:
         return self.reports[key] if isinstance(key, str) else list(self.reports.values())[key]

@@ -91,12 +91,15 @@ def describe(value: Any) -> Any:
         return value
     if isinstance(value, Mapping):
         return {str(key): describe(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple) and len(value) <= 100:
         return [describe(item) for item in value]
     if inspect.isroutine(value) or isinstance(value, type):
         return getattr(value, "__qualname__", repr(value))
     if hasattr(value, "fit"):
-        return {"class": type(value).__qualname__, "parameters": describe(parameters(value))}
+        # With no get_params to say which attributes are settings, any of them may be.
+        state = {} if hasattr(value, "get_params") else getattr(value, "__dict__", {})
+        settings = describe(parameters(value) | state)
+        return {"class": type(value).__qualname__, "parameters": settings}
     try:
         return f"{type(value).__name__}:{joblib.hash(value)}"
     except Exception:  # it cannot be pickled, which only a run on several processes needs

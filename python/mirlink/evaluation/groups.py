@@ -1,5 +1,6 @@
 """Which known pairs must share a fold."""
 
+import os
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -7,7 +8,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mirlink._names import fold
 from mirlink.evaluation.metrics import Indices
+from mirlink.io.files import File
+from mirlink.io.grid import Grid
+from mirlink.io.records import Records
 from mirlink.network import Network
 
 _MIRNA = re.compile(r"((?:[a-z]{3,5}-)?(?:mir|let|lin)-?\d+[a-z]*)(?:-\d+)?(-[35]p|\*)?")
@@ -40,6 +45,8 @@ def pair_groups(network: Network, groups: Any, whole_axis: int | None) -> Indice
     pairs = np.nonzero(network.associations)
     if groups is None:
         return np.arange(pairs[0].size) if whole_axis is None else pairs[whole_axis]
+    if isinstance(groups, os.PathLike):
+        groups = _read_groups(groups, network)
     if isinstance(groups, str):
         if groups.lower() != "loci":
             raise ValueError(f"groups must be 'loci' or a set of labels, not {groups!r}")
@@ -52,6 +59,23 @@ def pair_groups(network: Network, groups: Any, whole_axis: int | None) -> Indice
     else:
         labels = _listed_groups(network, groups, whole_axis)
     return labels if whole_axis is None else _joined(labels, pairs[whole_axis])
+
+
+def _read_groups(path: os.PathLike[str], network: Network) -> dict[Any, str]:
+    """A table of name and group, or of row, column and group."""
+    names = set(map(fold, [*network.row_names, *network.col_names]))
+    grid = Grid.read(File.of(path))
+    records = Records.of(grid, None, lambda cell: fold(cell) in names).without_row_numbers()
+    records.check_even()
+    width = max((at + 1 for at in range(records.width) if any(records.column(at))), default=0)
+    if width not in (2, 3):
+        raise ValueError(f"{path} needs the columns name and group, or row, column and group")
+    groups: dict[Any, str] = {}
+    for line, cells in enumerate(zip(*map(records.names, range(width)), strict=True)):
+        *key, group = map(fold, cells)
+        if groups.setdefault(key[0] if width == 2 else tuple(key), group) != group:
+            raise ValueError(f"{records.place(line)} puts {cells[0]!r} into a second group")
+    return groups
 
 
 def _indexed_by_name(groups: Any) -> bool:

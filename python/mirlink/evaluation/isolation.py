@@ -1,8 +1,10 @@
 """The conditions of a fold's fit: one thread in each numeric library, and warnings collected."""
 
+import re
 import sys
 import threading
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
@@ -76,3 +78,25 @@ class _Isolation:
 
 
 isolated = _Isolation()
+
+
+class WarningTally:
+    """Gives each of the folds' warnings once, taking those that differ only in numbers as one."""
+
+    def __init__(self) -> None:
+        self._fits: Counter[tuple[type[Warning], str]] = Counter()
+        self._examples: dict[tuple[type[Warning], str], str] = {}
+
+    def add(self, caught: Caught) -> None:
+        kinds = {(category, re.sub(r"[\d.,e+ -]+", "", text)): text for category, text in caught}
+        self._fits.update(kinds.keys())
+        self._examples = kinds | self._examples
+
+    def warn(self, total: int) -> None:
+        for kind, fits in self._fits.items():
+            message = f"in {fits} of {total} fits: {self._examples[kind]}"
+            try:
+                warning = kind[0](message)
+            except TypeError:  # a category with arguments of its own must not cost the results
+                warning = UserWarning(message)
+            warnings.warn(warning, stacklevel=5)

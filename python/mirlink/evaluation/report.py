@@ -2,6 +2,7 @@
 
 import json
 import os
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,15 +35,15 @@ def network_summary(network: Network) -> dict[str, Any]:
     }
 
 
-class Result:
+class Result(ABC):
     """Saves a result whole as JSON, or its table in any other format."""
 
     @property
-    def table(self) -> pd.DataFrame:
-        raise NotImplementedError
+    @abstractmethod
+    def table(self) -> pd.DataFrame: ...
 
-    def _contents(self) -> dict[str, Any]:
-        raise NotImplementedError
+    @abstractmethod
+    def _contents(self) -> dict[str, Any]: ...
 
     def to_dict(self) -> dict[str, Any]:
         kind = f"mirlink-{type(self).__name__.lower()}"
@@ -66,6 +67,20 @@ class Result:
 
     def __repr__(self) -> str:
         return self.table.to_string(index=False, float_format="{:.4f}".format, na_rep="")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Listing(Result):
+    """A plain table."""
+
+    rows: pd.DataFrame
+
+    @property
+    def table(self) -> pd.DataFrame:
+        return self.rows
+
+    def _contents(self) -> dict[str, Any]:
+        return {"rows": records(self.rows)}
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -2,8 +2,6 @@
 
 import os
 import threading
-import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -16,7 +14,7 @@ import joblib
 from mirlink._extras import require
 from mirlink.evaluation import estimators
 from mirlink.evaluation.checkpoint import Checkpoint, network_digest
-from mirlink.evaluation.isolation import Caught, isolated
+from mirlink.evaluation.isolation import Caught, WarningTally, isolated
 from mirlink.evaluation.scoring import Outcome, score_fold
 from mirlink.evaluation.splits import Fold
 from mirlink.network import Network
@@ -66,21 +64,16 @@ def run(
     numbers = count()
     every_task = ((next(numbers), model, network, fold, k) for fold in folds for model in models)
     tasks = (task for task in every_task if task[0] not in done)
-    warned: Counter[type[Warning]] = Counter()
-    messages: dict[type[Warning], tuple[int, str]] = {}
+    tally = WarningTally()
     if len(done) < total:
         with _results(tasks, models, network, execution) as results:
             for number, outcome, caught in results:
                 done[number] = outcome
                 if store:
                     store.append({"fit": number, "outcome": outcome.to_dict()})
-                for category, message in dict(caught).items():
-                    warned[category] += 1
-                    latest = (number, message)
-                    messages[category] = min(messages.get(category, latest), latest)
+                tally.add(caught)
                 show(len(done), total)
-    for category, fits in warned.items():
-        warnings.warn(f"in {fits} of {total} fits: {messages[category][1]}", category, stacklevel=4)
+    tally.warn(total)
     return [[done[n] for n in range(first, total, len(models))] for first in range(len(models))]
 
 
@@ -94,17 +87,18 @@ def _results(
     tasks: Iterable[_Task], models: Sequence[Any], network: Network, execution: Execution
 ) -> Iterator[Iterator[_Result]]:
     with ExitStack() as stack:
-        n_jobs, work, options = execution.n_jobs, _fit, {}
+        n_jobs, work = execution.n_jobs, _fit
+        prefer = "threads" if all(type(m).__module__ in _THREADED for m in models) else None
         if execution.scheduler is not None:
             client = _client(execution.scheduler, stack)
             stack.enter_context(joblib.parallel_config("dask", client=client, scatter=[network]))
             n_jobs = -1
-        elif all(type(model).__module__ in _THREADED for model in models):
-            work, options = stack.enter_context(_awaited(_fit)), {"require": "sharedmem"}
+        if getattr(joblib.parallel.get_active_backend(prefer)[0], "supports_sharedmem", False):
+            work = stack.enter_context(_awaited(_fit))
         # Held for the whole run, so that limits are set once and joblib's notice of tasks
         # cancelled by an error or Ctrl-C is dropped.
         stack.enter_context(isolated())
-        parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", **options)
+        parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", prefer=prefer)
         yield stack.enter_context(closing(parallel(joblib.delayed(work)(*task) for task in tasks)))
 
 

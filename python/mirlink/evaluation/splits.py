@@ -8,7 +8,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mirlink.evaluation.checks import settled_seed, whole_number
-from mirlink.evaluation.groups import pair_groups
 from mirlink.evaluation.metrics import Indices
 from mirlink.network import Network
 
@@ -98,6 +97,8 @@ def split(
     groups: Any = None,
 ) -> Splits:
     """The folds that `cross_validate` uses for the same arguments."""
+    from mirlink.evaluation.groups import pair_groups  # needs pandas, which workers do without
+
     if not isinstance(network, Network):
         raise TypeError(f"expected a mirlink.Network, not {type(network).__name__}")
     given, protocol = protocol, str(protocol).lower().replace("_", "-")
