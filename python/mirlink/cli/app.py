@@ -1,13 +1,17 @@
 """The list of commands."""
 
-from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from mirlink import __version__
+from mirlink.cli.build import build
+from mirlink.cli.datasets import datasets
+from mirlink.cli.evaluate import evaluate
 from mirlink.cli.options import with_option_groups
+from mirlink.cli.predict import predict
+from mirlink.cli.reproduce import reproduce
+from mirlink.cli.tune import tune
 
 app = typer.Typer(
     add_completion=False,
@@ -32,8 +36,5 @@ def _mirlink(
     """Predict which small molecules act on which miRNAs. Try: mirlink predict example"""
 
 
-for _name in ("predict", "evaluate", "tune", "build", "reproduce", "datasets"):
-    if find_spec(f"mirlink.cli.{_name}"):
-        app.command(_name)(
-            with_option_groups(getattr(import_module(f"mirlink.cli.{_name}"), _name))
-        )
+for _command in (predict, evaluate, tune, build, reproduce, datasets):
+    app.command()(with_option_groups(_command))

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 __all__ = ["MODEL_HELP", "Source", "note", "option", "progress_bar", "with_option_groups"]
 
 MODEL_HELP = f"One of {', '.join(MODELS)}, with optional settings: tspn:p=0.9,rounds=2."
+_READING = "Reading your own files"
 
 
 def option(text: str, metavar: str = "FILE", panel: str | None = None) -> Any:
@@ -29,7 +30,11 @@ def option(text: str, metavar: str = "FILE", panel: str | None = None) -> Any:
 
 
 def _reading(text: str, metavar: str = "FILE") -> Any:
-    return option(text, metavar, "Reading your own files")
+    return option(text, metavar, _READING)
+
+
+def _switch(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel=_READING)
 
 
 @dataclass(frozen=True)
@@ -49,6 +54,27 @@ class Source:
     )
     row_names: Annotated[Path | None, _reading("Table of the rows' names.")] = None
     col_names: Annotated[Path | None, _reading("Table of the columns' names.")] = None
+    row_weights: Annotated[
+        list[str] | None, _reading("Weights of the row similarities.", "W,W,...")
+    ] = None
+    col_weights: Annotated[
+        list[str] | None, _reading("Weights of the column similarities.", "W,W,...")
+    ] = None
+    row_known: Annotated[
+        list[Path] | None, _reading("0/1 matrix of the pairs that a row similarity knows.")
+    ] = None
+    col_known: Annotated[list[Path] | None, _reading("The same for a column similarity.")] = None
+    n_rows: Annotated[
+        int | None, _reading("SOURCE is the whole matrix H, with this many rows of pairs.", "N")
+    ] = None
+    layout: Annotated[
+        str | None, _reading("What SOURCE holds: matrix, pairs, names or indices.", "LAYOUT")
+    ] = None
+    transpose: Annotated[bool | None, _switch("Whether SOURCE has the columns first.")] = None
+    index_base: Annotated[int | None, _reading("Where indices start.", "0|1")] = None
+    header: Annotated[bool | None, _switch("Whether a list of pairs has a header.")] = None
+    row_kind: Annotated[str | None, _reading("The word for a row, as molecule.", "WORD")] = None
+    col_kind: Annotated[str | None, _reading("The word for a column, as miRNA.", "WORD")] = None
 
     @property
     def files(self) -> list[Path]:
@@ -58,14 +84,36 @@ class Source:
     def load(self) -> "Network":
         """The dataset of that name, or else the network in the files."""
         from mirlink import datasets
+        from mirlink._names import fold, listed
+        from mirlink.io.files import File
 
         options = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
         given = {name: value for name, value in options.items() if value is not None}
-        if Path(self.source).is_file():
-            from mirlink.io import read_network
+        path = File.of(self.source).path
+        if fold(self.source) in datasets.NAMES and not path.is_file():
+            if given:
+                first = next(iter(given)).replace("_", "-")
+                raise ValueError(f"--{first} is for your own files, not the dataset {self.source}")
+            return datasets.load(self.source)
+        if not path.exists():
+            raise FileNotFoundError(
+                f"there is no file or dataset {listed([self.source], datasets.NAMES)}; "
+                f"the datasets are {', '.join(datasets.NAMES)}"
+            )
+        from mirlink.io.reading import read_network
 
-            return read_network(self.source, **given)
-        return datasets.load(self.source)
+        for name in given.keys() & {"row_weights", "col_weights"}:
+            given[name] = _weights(given[name], name)
+        return read_network(self.source, **given)
+
+
+def _weights(texts: list[str], name: str) -> list[float]:
+    try:
+        return [float(weight) for text in texts for weight in text.split(",")]
+    except ValueError:
+        raise ValueError(
+            f"--{name.replace('_', '-')} takes numbers, such as 2,1,0.5, not {','.join(texts)!r}"
+        ) from None
 
 
 def given_paths(group: Any) -> list[Path]:

@@ -79,7 +79,7 @@ def predict(
         row, col = new_row or row, new_col or col
 
     # Whatever can be wrong with the request is found before the fit, which may take minutes.
-    asked = None if pairs is None else read_pairs(pairs, network)
+    asked = None if pairs is None else read_pairs(pairs, network, keep_zeros=True)
     count = None if every else top or _DEFAULT_TOP
     lines = _count_unknown(network, row, col) if asked is None else len(asked)
     writing.check_size(output, min(lines, count or lines) if asked is None else lines, 0)

@@ -16,6 +16,7 @@ import numpy as np
 
 from mirlink._files import atomic_path
 from mirlink._text import printable
+from mirlink.io.files import File, FilePath
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
 
     from mirlink.network import Network
 
-FilePath = str | os.PathLike[str]
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 TABLE_SUFFIXES = (*_SEPARATORS, ".xlsx")
@@ -47,7 +47,7 @@ def check_output(
         raise IsADirectoryError(f"cannot write {path}: it is a folder")
     if suffixes is not None and _suffix(target) not in suffixes:
         raise ValueError(f"cannot write {path}: the name must end in one of {', '.join(suffixes)}")
-    if any(other is not None and _same_file(target, Path(other)) for other in inputs):
+    if any(other is not None and _same_file(target, File.of(other).path) for other in inputs):
         raise ValueError(f"cannot write {path}: this command already uses that file")
     if _is_stream(target):
         return

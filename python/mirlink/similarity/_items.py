@@ -1,6 +1,6 @@
 """Items given as a list or by name, and the matrix that goes with them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,9 +23,10 @@ class Items:
             raise TypeError(
                 f"{argument} must be a list, or a mapping from names, not {type(given).__name__}"
             )
-        if isinstance(given, Mapping):
-            return cls(list(given.values()), list(given), argument)
-        return cls(list(given), list(given.index) if hasattr(given, "iloc") else None, argument)
+        if not hasattr(given, "items"):
+            return cls(list(given), None, argument)
+        named = list(given.items())
+        return cls([value for _, value in named], [name for name, _ in named], argument)
 
     def __len__(self) -> int:
         return len(self.values)

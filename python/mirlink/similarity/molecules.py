@@ -60,6 +60,12 @@ def parse(smiles: object) -> Any:
         return _rdkit("Chem").MolFromSmiles(smiles.strip(), settings)
 
 
+def canonical(smiles: str) -> str:
+    """One spelling for all SMILES of a molecule; text that is none stays as it is."""
+    molecule = parse(smiles)
+    return smiles if molecule is None else str(_rdkit("Chem").MolToSmiles(molecule))
+
+
 @cache
 def _rdkit(module: str) -> ModuleType:
     return require(f"rdkit.{module}", extra="chem")
