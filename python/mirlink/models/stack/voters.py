@@ -1,0 +1,144 @@
+"""Votes for a pair from one side: a row's neighbours vote for the columns that they hit."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import sparse
+
+from mirlink.models.stack.side import Matrix, Side, hollow, ridge_weights
+
+
+class Voters:
+    """One side's nodes and their visible pairs. Results have a column for each of these nodes.
+
+    Only linked nodes, those with a pair, can vote. Kernels of profiles are kept to them, which
+    saves most of the work where most nodes have no pair.
+    """
+
+    def __init__(self, pairs: Matrix, side: Side, other: Side) -> None:
+        self._side, self._other = side, other
+        self.degree: Matrix = pairs.sum(axis=1)
+        self._partner_degree = pairs.sum(axis=0)
+        self._is_linked = (self.degree > 0).astype(np.float32)
+        self.linked = np.flatnonzero(self.degree)
+        unlinked = np.flatnonzero(self.degree == 0)
+
+        profiles = pairs[self.linked]
+        self.profiles = sparse.csr_array(profiles)
+        self._linked_voters = self.profiles.T.tocsr()
+        by_partner = self._linked_voters
+        self._voters = sparse.csr_array(
+            (by_partner.data, self.linked[by_partner.indices], by_partner.indptr), pairs.T.shape
+        )
+
+        self._shared = self.profiles @ profiles.T
+        # Sharing a partner that few others have says more.
+        self._rare_shared = self.profiles @ (profiles / np.maximum(self._partner_degree, 1)).T
+        self._cosine = _cosine(self._rare_shared)
+        self._kernel = self._among_linked(side.kernel)
+
+        weights = ridge_weights(
+            self._kernel + self._shared / (2 * self.degree[self.linked].mean()),
+            2.0,
+            across=side.kernel[self.linked].take(unlinked, axis=1),
+        )
+        self._blend = weights.take(np.argsort(np.concatenate([self.linked, unlinked])), axis=1)
+        self.blend: Matrix = self._linked_voters @ self._blend
+        """Regression on similarity and shared partners together."""
+        self.regression: Matrix = self._voters @ side.regression
+        """Regression on similarity alone."""
+
+    def smooth(self, scores: Matrix) -> Matrix:
+        """The blend's regression, applied to other scores in place of the pairs."""
+        return scores[:, self.linked] @ self._blend
+
+    def diffusion(self) -> Matrix:
+        """Weights of a mean over the linked nodes that are alike in profile and similarity."""
+        likeness = hollow(self._cosine) ** 2 * (self._among_linked(self._side.neighbours) + 0.1)
+        weights = self._spread(likeness) + 0.05 * self._side.nearest[self.linked]
+        shares: Matrix = weights / (weights.sum(axis=0) + 1e-3)
+        return shares
+
+    def traits(self) -> Iterator[Matrix]:
+        """One value a node: how studied it and its neighbours are, and how alike its partners."""
+        side, degree, linked = self._side, self.degree, self._is_linked
+        log_degree = np.log1p(degree)
+        yield log_degree
+        yield 1 - linked
+        yield from side.traits
+        yield side.neighbours[self.linked].max(axis=0)
+        yield side.twins[self.linked].max(axis=0)
+        yield np.log1p(degree @ side.nearest / (linked @ side.nearest + 1e-3))
+        yield (linked - linked.mean()) @ side.regression
+        yield (log_degree - log_degree.mean()) @ side.regression
+        yield np.log1p(self._partner_degree) @ self._voters / np.maximum(degree, 1)
+        alike = self.profiles.multiply(self.profiles @ self._other.neighbours).sum(axis=1)
+        yield self._spread(alike) / np.maximum(degree * (degree - 1), 1)
+        yield self._spread(hollow(self._cosine).max(axis=0))
+
+    def votes(self) -> Iterator[Matrix]:
+        yield self.blend
+        yield self.regression
+        yield from self._similarity_votes()
+        yield from map(self._spread, self._profile_votes())
+
+    def _similarity_votes(self) -> Iterator[Matrix]:
+        side, voters, linked = self._side, self._voters, self._is_linked
+        for weights in side.nearest, side.neighbours:
+            yield voters @ weights / (linked @ weights + 1e-3)
+        for weights in side.mutual, side.twins, side.sharp_regression:
+            yield voters @ weights
+        best = _strongest(voters, side.neighbours)
+        yield best
+        yield best / (best.max(axis=0) + 1e-3)
+        yield _strongest(voters, side.twins)
+        for view in side.views:
+            weights = view * view * view
+            yield voters @ weights / (linked @ weights + 1e-2)
+            yield _strongest(voters, view)
+
+    def _profile_votes(self) -> Iterator[Matrix]:
+        voters, degree = self._linked_voters, self.degree[self.linked]
+        cosine = hollow(self._cosine)
+        overlap = hollow(self._shared / (degree[:, None] + degree - self._shared))
+        twins = self._among_linked(self._side.twins)
+        yield voters @ (hollow(self._rare_shared) / degree[:, None])
+        for weights, doubt in (
+            (cosine * cosine * cosine, 0.05),
+            (overlap * overlap * overlap, 0.01),
+            ((cosine + 0.1) ** 2 * twins, 0.01),
+        ):
+            yield voters @ (weights / (weights.sum(axis=0) + doubt))
+        yield _strongest(voters, overlap)
+        yield _strongest(voters, overlap * np.sqrt(twins))
+        yield voters @ ridge_weights(self._cosine, 2.0)
+        yield voters @ ridge_weights((self._cosine + 0.3) * self._kernel, 0.5)
+        # Profiles count as alike here when their partners are similar, if not the same.
+        soft = _cosine(self.profiles @ (self.profiles @ self._other.kernel).T)
+        yield voters @ ridge_weights(soft * soft * soft * (self._kernel + 1), 1.0)
+
+    def _among_linked(self, matrix: Matrix) -> Matrix:
+        return matrix[self.linked].take(self.linked, axis=1)
+
+    def _spread(self, values: Matrix) -> Matrix:
+        """From a column for each linked node to one for each node."""
+        spread = np.zeros((*values.shape[:-1], len(self.degree)), np.float32)
+        spread[..., self.linked] = values
+        return spread
+
+
+def _cosine(products: Matrix) -> Matrix:
+    norms = np.sqrt(products.diagonal())
+    return products / np.outer(norms, norms)
+
+
+def _strongest(voters: sparse.csr_array, weights: Matrix) -> Matrix:
+    """The product `voters @ weights` with a maximum in place of the sum."""
+    counts = np.diff(voters.indptr)
+    order = np.argsort(-counts)
+    starts = voters.indptr[order]
+    best = np.zeros((len(counts), weights.shape[1]), np.float32)
+    # Each turn takes the next voter of every row that still has one; those rows come first.
+    for turn, left in enumerate(np.searchsorted(-counts[order], -np.arange(counts.max()))):
+        np.maximum(best[:left], weights[voters.indices[starts[:left] + turn]], out=best[:left])
+    return best[np.argsort(order)]
