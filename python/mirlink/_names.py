@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from numbers import Real
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,7 +22,7 @@ class UnknownNameError(KeyError, ValueError):
 
 def fold(name: str) -> str:
     """The form in which two spellings of a name are equal."""
-    return name.strip().casefold()
+    return normalize("NFC", name.strip().casefold())
 
 
 def as_names(given: Iterable[object], where: str) -> list[str]:
@@ -85,7 +86,13 @@ class NameIndex:
 
     def order(self, labels: Sequence[str], where: str) -> Positions:
         """For each name, its position among `labels`, which must be the same names."""
-        positions = self.locate(labels, where)
+        try:
+            positions = self.locate(labels, where)
+        except UnknownNameError as error:  # either input may hold the misspelling, so show both
+            found = set(map(self.find, labels))
+            spare = [name for at, name in enumerate(self.names) if at not in found]
+            others = f"; left over there: {listed(spare)}" if spare else ""
+            raise UnknownNameError(f"{error}{others}") from None
         counts = np.bincount(positions, minlength=len(self))
         if repeated := [labels[at] for at in np.flatnonzero(counts[positions] > 1).tolist()]:
             raise ValueError(f"{where} has duplicate names: {listed(repeated)}")

@@ -47,7 +47,7 @@ def load(name: str) -> Network:
     if key not in NAMES:
         raise ValueError(f"there is no dataset {name!r}; the datasets are {', '.join(NAMES)}")
     if key == "example":
-        return generate(60, 80, name="example")
+        return generate(60, 80, pairs=280, name="example")
     from mirlink.datasets import published
 
     return published.READERS[key](key)

@@ -13,7 +13,7 @@ _BAND = 128
 def generate(
     rows: int, cols: int, *, seed: int = 0, pairs: int | None = None, name: str = "synthetic"
 ) -> Network:
-    """A synthetic network with `pairs` known pairs, by default two for each node.
+    """A synthetic network with `pairs` known pairs, by default 18·√(rows + cols).
 
     Every molecule and miRNA has hidden traits, which it shares with the rest of its family.
     Similarity falls with the distance between traits, and a pair is likelier the closer its two
@@ -23,12 +23,12 @@ def generate(
     if min(rows, cols) < 1:
         raise ValueError(f"rows and cols must be at least 1, not {rows} and {cols}")
     if pairs is None:
-        pairs = min(2 * (rows + cols), max(1, rows * cols // 4))
+        pairs = min(round(18 * np.sqrt(rows + cols)), max(1, rows * cols // 4))
     if not 0 <= pairs <= rows * cols:
         raise ValueError(f"pairs must be from 0 to {rows * cols}, not {pairs}")
     check_size(rows, cols)
     random = np.random.default_rng(seed)
-    scales = np.arange(1, _TRAITS + 1) ** -0.5
+    scales = np.arange(1, _TRAITS + 1) ** -0.75
     families = random.standard_normal((round(np.sqrt(rows + cols)), _TRAITS))
     molecules, mirnas = (
         (random.choice(families, size) + random.normal(0, _FAMILY_SPREAD, (size, _TRAITS))) * scales
@@ -57,7 +57,8 @@ def _similarity(traits: Array) -> Array:
     similarity = np.empty((len(traits), len(traits)))
     for start in range(0, len(traits), _BAND):
         band = slice(start, start + _BAND)
-        np.exp(-_distances(traits[band], traits), out=similarity[band])
+        similarity[band] = 0.06 + 0.7 * np.exp(-1.7 * _distances(traits[band], traits))
+    np.fill_diagonal(similarity, 1)
     return frozen(similarity)
 
 
@@ -66,12 +67,13 @@ def _associations(
 ) -> Array:
     """Draw `pairs` pairs without replacement: those with the largest log-odds plus Gumbel noise."""
     odds = random.gumbel(size=(len(molecules), len(mirnas)))
-    odds += random.normal(0, 0.8, (len(molecules), 1))
-    odds += random.normal(0, 0.5, len(mirnas))
+    # A few well-studied molecules and miRNAs have most of the pairs (Zipf's law).
+    odds -= 1.5 * np.log(random.permutation(len(molecules)) + 8)[:, None]
+    odds -= 0.7 * np.log(random.permutation(len(mirnas)) + 8)
     best = np.empty(0)
     for start in range(0, len(molecules), _BAND):
         band = odds[start : start + _BAND]
-        band -= 3 * _distances(molecules[start : start + _BAND], mirnas)
+        band -= 4 * _distances(molecules[start : start + _BAND], mirnas)
         best = np.append(best, band)
         best = np.partition(best, -pairs)[-pairs:] if 0 < pairs < len(best) else best[:pairs]
     np.greater_equal(odds, best.min(initial=np.inf), out=odds)

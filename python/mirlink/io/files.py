@@ -117,10 +117,11 @@ class File:
 
     @contextmanager
     def _open(self, *damage: type[Exception]) -> Iterator[io.BufferedIOBase]:
+        failures = (OSError, EOFError, zlib.error, zipfile.BadZipFile, *damage)
         with self.path.open("rb") as raw:
             try:
                 yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
-            except (OSError, EOFError, zlib.error, zipfile.BadZipFile, *damage) as error:
+            except failures as error:
                 raise ValueError(f"cannot read {self}: {error}") from error
 
 

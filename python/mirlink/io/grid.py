@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -159,7 +160,7 @@ def _join_quoted(
     except csv.Error as error:
         line = numbers[starts[-1]]
         raise ValueError(f"{where}, line {line}: a quotation mark is not closed") from error
-    joined = ["\n".join(lines[start:end]) for start, end in zip(starts, starts[1:], strict=False)]
+    joined = ["\n".join(lines[start:end]) for start, end in pairwise(starts)]
     return joined, [numbers[start] for start in starts[:-1]]
 
 
