@@ -49,9 +49,12 @@ def test_evaluate_writes_every_kind_of_file(run, tmp_path):
     assert "<svg" in (tmp_path / "c.svg").read_text()
 
 
-@pytest.mark.parametrize("header", ["", "miRNA;family\n"])
-def test_groups_from_a_file(run, tmp_path, header):
-    lines = [f"{name};{number // 3}\n" for number, name in enumerate(NETWORK.col_names)]
+@pytest.mark.parametrize(
+    ("header", "line"),
+    [("", "{};{}\n"), ("family,miRNA\n", "f{1},{0}\n"), ("miRNA\tGroup\tnote\n", "{}\t{}\tx\n")],
+)
+def test_groups_from_a_file(run, tmp_path, header, line):
+    lines = [line.format(name, number // 3) for number, name in enumerate(NETWORK.col_names)]
     (tmp_path / "groups.csv").write_text(header + "".join(lines))
     command = "evaluate net.npz -m degree --protocol new-cols --splits 3 --groups"
     from_file, from_loci = (run(f"{command} {groups}").out for groups in ("groups.csv", "loci"))

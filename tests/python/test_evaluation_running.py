@@ -150,6 +150,13 @@ def test_a_killed_and_then_interrupted_run_resumes_to_the_same_result(tmp_path):
     assert all(json.loads(output)[part] == whole[part] for part in ("metrics", "sd", "folds"))
 
 
+def test_a_mistake_before_the_first_fit_does_not_block_the_checkpoint(tmp_path):
+    options = {"n_jobs": 1, "checkpoint": tmp_path / "run"}
+    with pytest.raises(TypeError):
+        mirlink.cross_validate(Votes(mix="half"), NETWORK, **options)
+    assert len(mirlink.cross_validate(Votes(), NETWORK, **options).folds) == 5
+
+
 def test_a_private_setting_counts_for_the_checkpoint(tmp_path):
     model, options = Votes(), {"n_jobs": 1, "checkpoint": tmp_path / "run"}
     mirlink.cross_validate(model, NETWORK, **options)

@@ -41,14 +41,14 @@ class Checkpoint:
 
     def __init__(self, path: str | os.PathLike[str], identity: dict[str, Any]) -> None:
         self.path = Path(path)
-        if self.path.is_file() and self.path.stat().st_size:
-            self._check(identity)
-        else:
+        if not self._resumes(identity):
             header = {"format": _FORMAT, "version": _VERSION, "run": identity}
             with atomic_path(self.path) as draft:
                 draft.write_text(json.dumps(header), encoding="ascii")
 
-    def _check(self, identity: dict[str, Any]) -> None:
+    def _resumes(self, identity: dict[str, Any]) -> bool:
+        if not self.path.is_file() or not self.path.stat().st_size:
+            return False
         with self.path.open("rb") as file:
             header = _parsed(file.readline())
         if header is None or header.get("format") != _FORMAT:
@@ -58,11 +58,14 @@ class Checkpoint:
                 f"checkpoint {self.path} has format version {header.get('version')}; "
                 f"this mirlink reads version {_VERSION}"
             )
+        if not any(self.read()):  # a run that failed at once leaves nothing to protect
+            return False
         if changed := [key for key in identity if header["run"].get(key) != identity[key]]:
             raise ValueError(
                 f"checkpoint {self.path} is from a run with different {', '.join(changed)}; "
                 "choose another file, or delete it to start again"
             )
+        return True
 
     def read(self) -> Iterator[dict[str, Any]]:
         """A line that a kill cut short is passed over, so its fit runs again."""

@@ -18,7 +18,7 @@ from mirlink.evaluation.independent import locate_pairs
 from mirlink.evaluation.report import FilePath
 from mirlink.evaluation.splits import without
 from mirlink.evaluation.validation import compare, cross_validate
-from mirlink.io import read_table
+from mirlink.io import cells, read_table
 from mirlink.models.ranking import best_unknown, pair_table
 from mirlink.network import Network
 
@@ -74,16 +74,17 @@ def _references(network: Network, pairs: Any) -> dict[int, list[str]]:
         return references
     if len(table) != len(places):  # the file repeats a pair, or has lines that are not pairs
         places = _places_of_lines(network, table, places)
-    for place, pmid in zip(places, table[headed[0]].convert_dtypes(), strict=True):
-        if place in references and pd.notna(pmid) and str(pmid) not in (*references[place], ""):
-            references[place].append(str(pmid))
+    for place, pmid in zip(places, table[headed[0]], strict=True):
+        text = "" if pd.isna(pmid) else str(cells.whole_number(str(pmid)) or pmid)
+        if place in references and text not in (*references[place], ""):
+            references[place].append(text)
     return references
 
 
 def _places_of_lines(network: Network, table: pd.DataFrame, places: list[int]) -> list[int | None]:
     rows, cols = list(map(fold, network.row_names)), list(map(fold, network.col_names))
     by_names = {(rows[place // len(cols)], cols[place % len(cols)]): place for place in places}
-    lines = (permutations(map(fold, cells), 2) for cells in table.to_numpy())
+    lines = (permutations(map(fold, line), 2) for line in table.to_numpy())
     return [next((by_names[two] for two in line if two in by_names), None) for line in lines]
 
 

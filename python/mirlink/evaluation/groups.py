@@ -40,8 +40,13 @@ def loci_groups(network: Network) -> Indices:
 def pair_groups(network: Network, groups: Any, whole_axis: int | None) -> Indices:
     """A group number for each known pair, in the order of `np.nonzero(associations)`.
 
-    With `whole_axis` 0 or 1, groups are widened to whole rows or whole columns.
+    With `whole_axis` 0 or 1, groups are widened to whole rows or whole columns. Numbers follow
+    first appearance, so the folds do not depend on how the same groups were labelled.
     """
+    return _codes(_labels(network, groups, whole_axis))
+
+
+def _labels(network: Network, groups: Any, whole_axis: int | None) -> Indices:
     pairs = np.nonzero(network.associations)
     if groups is None:
         return np.arange(pairs[0].size) if whole_axis is None else pairs[whole_axis]
@@ -67,13 +72,28 @@ def _read_groups(path: os.PathLike[str], network: Network) -> dict[Any, str]:
     grid = Grid.read(File.of(path))
     records = Records.of(grid, None, lambda cell: fold(cell) in names).without_row_numbers()
     records.check_even()
-    width = max((at + 1 for at in range(records.width) if any(records.column(at))), default=0)
-    if width not in (2, 3):
-        raise ValueError(f"{path} needs the columns name and group, or row, column and group")
+    filled = [at for at in range(records.width) if any(records.column(at))]
+    headed = [at for at, head in enumerate(records.header) if fold(head) == "group"]
+    free = [at for at in filled if at not in headed]
+    keys: list[int] = []
+    for side in (network.row_names, network.col_names):
+        known = set(map(fold, side))
+        for at in free:
+            # Names that are numbers, or groups named after a member, could pass for a second key.
+            is_last = keys and not headed and len(free) == 2
+            hits = sum(fold(cell) in known for cell in records.column(at))
+            if at not in keys and not is_last and 2 * hits > len(records.rows):
+                keys.append(at)
+                break
+    labels = headed or [at for at in free if at not in keys]
+    if not keys:
+        raise ValueError(f"{path} has no column of the network's row or column names")
+    if len(labels) != 1:
+        raise ValueError(f"{path} needs one column of groups beside the names, or one headed group")
     groups: dict[Any, str] = {}
-    for line, cells in enumerate(zip(*map(records.names, range(width)), strict=True)):
+    for line, cells in enumerate(zip(*map(records.names, keys + labels), strict=True)):
         *key, group = map(fold, cells)
-        if groups.setdefault(key[0] if width == 2 else tuple(key), group) != group:
+        if groups.setdefault(key[0] if len(key) == 1 else tuple(key), group) != group:
             raise ValueError(f"{records.place(line)} puts {cells[0]!r} into a second group")
     return groups
 
