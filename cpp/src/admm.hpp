@@ -1,0 +1,66 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "iterate.hpp"
+#include "mirlink/result.hpp"
+#include "mirlink/settings.hpp"
+#include "threshold.hpp"
+
+namespace mirlink::detail {
+
+/// What a method decides about a round, besides its target and mask.
+template <class T>
+struct Round {
+  int index = 0;
+  Factors<T> linear;               ///< G
+  std::vector<double> thresholds;  ///< w/β
+  double dual_step = 1;            ///< s/β
+};
+
+/// How exact the next thresholding must be, given how far the last step moved the iterate.
+template <class T>
+Accuracy accuracy_for(int iteration, double moved, double size, Index nodes) {
+  // Errors spread over the rows, so this much keeps a cell's error near a thousandth.
+  const double affordable = KNOB(tol, 2e-3) * std::sqrt(static_cast<double>(nodes));
+  const double rounding = (30 * std::numeric_limits<T>::epsilon() * size) + 1e-30;
+  // The stopping rule reads `moved`, so errors must stay small beside it too.
+  return {std::max(rounding, std::min(affordable, KNOB(tolm, 0.2) * moved)),
+          std::max(rounding, std::min(affordable * KNOB(rtol, 0.5), KNOB(rtolm, 0.02) * moved)), iteration == 1};
+}
+
+/// The one ADMM loop. Appends the round to `result`.
+template <class T>
+void run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const Round<T>& round,
+               const Settings& settings, const Observer& observer, Result& result) {
+  std::vector<double>& history = result.history.emplace_back();
+  history.reserve(std::min(settings.max_iter, 4096));
+  const Index nodes = std::min(iterate.operand.cells.rows(), iterate.operand.cells.cols());
+  double size = iterate.begin_round(team, round.linear, settings.alpha, settings.beta);
+  double moved = size;
+  double last_change = 1;
+  bool converged = false;
+  for (int iteration = 1; iteration <= settings.max_iter && !converged && !result.cancelled;
+       ++iteration) {
+    TRACE("step %d moved %.3g\n", iteration, moved);
+    const Factors<T> thresholded = threshold.apply(team, iterate.operand, round.thresholds,
+                                                   accuracy_for<T>(iteration, moved, size, nodes));
+    const auto norms = iterate.advance(team, thresholded, round.dual_step);
+    const double change = size > 0 ? norms.change / size : norms.change;
+    converged = change <= settings.tol1 &&
+                std::abs(change - last_change) / std::max(1.0, last_change) <= settings.tol2;
+    history.push_back(change);
+    last_change = change;
+    moved = norms.change;
+    size = norms.size;
+    result.cancelled =
+        observer && !observer({round.index, settings.rounds, iteration, change, thresholded.rank});
+  }
+  result.iterations.push_back(static_cast<int>(history.size()));
+  result.converged = result.converged && converged && !result.cancelled;
+}
+
+}  // namespace mirlink::detail
