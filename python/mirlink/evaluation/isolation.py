@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 from threadpoolctl import ThreadpoolController
@@ -48,8 +47,7 @@ class _Isolation:
         with self._lock:
             # Finding the libraries takes milliseconds, and only an import brings a new one.
             if is_stale := len(sys.modules) != self._modules_seen:
-                if find_spec("mirlink._core"):
-                    import_module("mirlink._core")  # its OpenBLAS must be loaded to be limited
+                import_module("mirlink._core")  # its OpenBLAS must be loaded to be limited
                 self._libraries, self._modules_seen = ThreadpoolController(), len(sys.modules)
             if is_stale or not self._inside:
                 self._restore.enter_context(self._libraries.select(user_api="blas").limit(limits=1))
