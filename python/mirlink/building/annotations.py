@@ -32,10 +32,10 @@ def read_annotations(path: FilePath, knows: Knows | None = None) -> dict[str, se
     is_header = not (knows and any(map(knows, first[:2]))) and (
         not first[0].strip() or any(map(is_heading, first))
     )
-    if is_header:
-        table = Records.of(grid, True, knows).without_row_numbers()
     if table.width > 2 and all(number(cell) in (0, 1) for cell in table.rows[-1][1:]):
         return _from_matrix(read_matrix(grid), knows)
+    if is_header:
+        table = Records.of(grid, True, knows).without_row_numbers()
     if table.width != 2:
         raise ValueError(
             f"{path} has {table.width} columns, but must have two, a name and a term "

@@ -102,12 +102,11 @@ def _top(
     rows: list[list[str]], role: str, named: set[str], is_data: Callable[[str], bool]
 ) -> tuple[int, bool | None]:
     """Where the table starts and whether with a header; None if the top line is just not data."""
-    wide = [at for at, row in enumerate(rows) if count_filled(row) > 1 and row[0][:1] != "#"]
-    for at, row in enumerate(rows):
-        if count_filled(row) < 2:
-            continue
-        if any(_means(cell, role) or fold(cell) in named for cell in row):
+    wide = [at for at, row in enumerate(rows) if count_filled(row) > 1]
+    for at in wide:
+        # A word that other lines repeat is a value, as in a column of types.
+        cells = set(rows[at]).difference(*(row for row in rows if row != rows[at]))
+        if any(_means(cell, role) or fold(cell) in named for cell in cells):
             return at, True
-        if at in wide and any(map(is_data, row)):
-            return 0, False if at == wide[0] else None
-    return 0, None
+    first = next((rows[at] for at in wide if not rows[at][0].startswith("#")), [])
+    return 0, False if any(map(is_data, first)) else None
