@@ -93,6 +93,8 @@ class Matrix:
     def binary(self) -> Array:
         """The values, which must all be 0 or 1."""
         values = self.floats()
+        if isinstance(self.values, np.ma.MaskedArray):
+            values[np.ma.getmaskarray(self.values)] = np.nan
         self._require((values == 0) | (values == 1), values, "0 or 1")
         return values
 

@@ -22,7 +22,7 @@ class UnknownNameError(KeyError, ValueError):
 
 def fold(name: str) -> str:
     """The form in which two spellings of a name are equal."""
-    return normalize("NFC", name.strip().casefold())
+    return normalize("NFKC", name.strip().casefold())
 
 
 def as_names(given: Iterable[object], where: str) -> list[str]:

@@ -69,7 +69,10 @@ class File:
 
         with self._open(CalamineError) as stream:
             book = CalamineWorkbook.from_filelike(stream)
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
         if self.part is None:
             filled = {name: sheet for name, sheet in sheets.items() if sheet.height}
             tables = {name: s for name, s in filled.items() if min(s.height, s.width) > 1}

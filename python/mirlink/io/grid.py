@@ -17,6 +17,7 @@ SPACES = " "  # as a separator: any run of white space
 
 _SAMPLED = 24
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?!\S)|(\S+)')
+_QUOTED = re.compile(r'(?<![^\s,;|])"(?:[^"]|"")*"')
 _DECIMAL = re.compile(r"[01](,\d+)?|\d,\d+[eE][-+]?\d+")
 
 
@@ -119,9 +120,10 @@ def _sample(lines: list[str]) -> list[str]:
 def _separator(lines: list[str]) -> str:
     """A tab if it splits the lines; else the mark that splits them most evenly; else spaces."""
     sample = _sample(lines)
+    unquoted = [_QUOTED.sub("q", line) for line in sample]
     evenness = {}
     for mark in "\t;|,":
-        rows = [_split(line, mark) if mark in line else [] for line in sample]
+        rows = [_split(line, mark) for line in unquoted]
         split = [count_filled(row) > 1 for row in rows]
         if 2 * sum(split) >= len(split) or all(split[:2]):
             if mark == "\t":
@@ -130,21 +132,21 @@ def _separator(lines: list[str]) -> str:
             evenness[mark] = max(widths.values())
     if not evenness:
         # One column may still carry the empty cells of a wider sheet.
-        return next((mark for mark in "\t;," if all(mark in line for line in sample)), SPACES)
+        return next((mark for mark in "\t;," if all(mark in line for line in unquoted)), SPACES)
     best = max(evenness, key=evenness.__getitem__)
-    return SPACES if best == "," and _has_decimal_commas(sample[:-1] or sample) else best
+    return SPACES if best == "," and _has_decimal_commas(unquoted[:-1] or unquoted) else best
 
 
 def _has_decimal_commas(lines: list[str]) -> bool:
     """Whether the commas are those of `0,5 0,25` or `name name 0,5`, and separate nothing."""
     rows = [_split(line, SPACES) for line in lines]
     spaced = [
-        all(_DECIMAL.fullmatch(cell) for cell in row if "," in cell)
+        any(_DECIMAL.fullmatch(cell) for cell in row if "," in cell)
         and (len(row) > 2 or (len(row) == 2 and all(map(_DECIMAL.fullmatch, row))))
         for row in rows
         if any("," in cell for cell in row)
     ]
-    return 4 * sum(spaced) > 3 * len(spaced)
+    return 2 * sum(spaced) > len(spaced)
 
 
 def _join_quoted(

@@ -1,5 +1,6 @@
 """Telling a matrix from a list, and which way round a matrix is."""
 
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -16,15 +17,17 @@ _WIDEST_INDEX_LIST = 4  # a line's number, a pair and a value
 
 def is_list(grid: Grid) -> bool:
     """Whether the lines begin with two names or indices, where a matrix has values in [0, 1]."""
-    width = grid.width - grid.margin
     rows = [row[grid.margin :] for row in grid.sample]
     rows = [row for row in rows if len(row) > 1]
-    if width < 2 or not rows:
+    if grid.width - grid.margin < 2 or not rows:
         return False
+    rows = [[row[0], *filter(str.strip, row[1:])] for row in rows]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
     top = rows[-1]
     cornered = len(top) == width - 1 or not top[0].strip()
     body = rows[:-1] or rows  # the top line may be a header of any kind
-    named = [number(row[1]) is None for row in body if len(row) >= width]
+    second = slice(1, 3 if cornered and _counts(body) else 2)  # past pandas' and R's line numbers
+    named = [None in map(number, row[second]) for row in body if len(row) >= width]
     if 2 * sum(named) > len(named):
         return len(body) > 2 or named[0]
     if width > _WIDEST_INDEX_LIST:
@@ -122,6 +125,10 @@ def split_whole(whole: Matrix, n_rows: int) -> tuple[Matrix, Matrix, Matrix]:
 
 def _fits(matrix: Matrix, rows: Side, cols: Side) -> bool:
     return rows.size in (None, matrix.shape[0]) and cols.size in (None, matrix.shape[1])
+
+
+def _counts(rows: list[list[str]]) -> bool:
+    return all(whole_number(row[0]) is not None for row in rows)
 
 
 def _is_large(cell: str) -> bool:

@@ -1,11 +1,12 @@
 """The names of one side, from a table with the index first, last or absent."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 
 from mirlink._names import NameIndex, as_names
 from mirlink.io.cells import is_heading, tidy, whole_number
-from mirlink.io.grid import SPACES, Grid, count_filled
+from mirlink.io.grid import SPACES, Grid
 from mirlink.io.records import Records
 
 
@@ -49,7 +50,7 @@ def _records(grid: Grid) -> Records:
     ]
     if counted:  # a header has no index of its own
         headed = all(at >= len(first) or whole_number(first[at]) is None for at in counted)
-        headed = headed and (count_filled(first) > 1 or not first[0].strip() or _heads(first))
+        headed = headed and (_heads(first) or not re.search(r"\d", "".join(first)))
     else:
         headed = _heads(first) or (first == ["0"] and whole_number(grid.cells(-1)[0]) is None)
     return replace(records, header=first, rows=rest, lines=records.lines[1:]) if headed else records

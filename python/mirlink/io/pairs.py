@@ -84,7 +84,7 @@ def _table(
         return any(side.count_known([cell]) for side in (rows, cols))
 
     records = Records.of(grid, options.header, knows if rows.names or cols.names else None)
-    records = records.without_row_numbers()
+    records = records.without_row_numbers().closed_up()
     if not records.rows or records.width < 2:
         raise ValueError(f"{grid.where} has no pairs: each needs a line of two cells")
     records.check_even()
@@ -143,9 +143,15 @@ def _locate(
     positions = []
     for at, side in sides.items():
         if at in indexed:
+            side.need_order(records.grid.where)
             side.size = side.size or max(max(indexed[at]) + 1 - start, 1)
             side.start = start
-            check_size(side.size, 0, 0, 0)
+            try:
+                check_size(side.size, 0, 0, 0)
+            except ValueError as error:
+                raise ValueError(
+                    f"{records.grid.where}: {error}; if its numbers are names, say layout='names'"
+                ) from None
             positions.append(locate_indices(records, at, indexed[at], side, start))
             continue
         if side.size is not None and side.names is None:

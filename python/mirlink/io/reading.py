@@ -134,13 +134,13 @@ def _describe(side: Side, names: Any, similarity: Files | None, part: Part) -> l
     """Read the side's similarities, and note the names and size that they give."""
     if isinstance(names, str | os.PathLike):
         index, side.start = read_names(Grid.read(File.of(names)))
-        side.name(index, ordered=True)
+        side.name(index, chosen=True)
     elif names is not None:
         side.name(
-            NameIndex(as_names(names, f"{side.role}_names"), f"{side.role}_names"), ordered=True
+            NameIndex(as_names(names, f"{side.role}_names"), f"{side.role}_names"), chosen=True
         )
     elif part.names is not None:
-        side.name(read_names(part.names)[0], ordered=True)
+        side.name(read_names(part.names)[0], chosen=True)
     views = [_view(_open(path)) for path in _several(similarity)] + part.views
     for view in views:
         if isinstance(view, Matrix):

@@ -1,6 +1,5 @@
 """Tables with one record a line: finding the title, the header and the body."""
 
-import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -68,6 +67,13 @@ class Records:
             return self
         header = self.header if unheaded else self.header[1:]
         return replace(self, header=header, rows=[row[1:] for row in self.rows], left=self.left + 1)
+
+    def closed_up(self) -> "Records":
+        """Without the empty cells of columns that were lined up with extra separators."""
+        rows = [[cell for cell in row if cell.strip()] for row in self.rows]
+        header = [cell for cell in self.header if cell.strip()]
+        widths = {len(row) for row in (*rows, header) if row}
+        return replace(self, header=header, rows=rows) if len(widths) == 1 else self
 
     def check_even(self) -> None:
         """Names with the separator in them shift the cells of some lines only."""
@@ -142,6 +148,8 @@ def _heads_numbers(rows: list[list[str]]) -> bool:
 
 
 def _is_header(grid: Grid, rows: list[list[str]], at: int, knows: Knows | None) -> bool:
+    if rows[0][:1] != [""]:
+        rows = [list(filter(str.strip, row)) for row in rows]
     first, body = rows[0], rows[1:]
     names = [cell for cell in first[:2] if cell.strip()]
     if knows and any(knows(cell) and whole_number(cell) is None for cell in names):
@@ -154,8 +162,9 @@ def _is_header(grid: Grid, rows: list[list[str]], at: int, knows: Knows | None) 
     if counting_from(first) == 0 and all(whole_number(cell) is None for cell in columns[0]):
         return True  # pandas' own header
     for cell, below in zip(first, columns, strict=True):
-        if below and re.search(r"[^\W\d]", cell) and not _is_numeric([cell]) and _is_numeric(below):
-            return True
+        if number(cell) is None and _is_numeric(below[-1:] if is_heading(cell) else below):
+            # In a list of indices, a first line with one slip in it is no header.
+            return is_heading(cell) or all(whole_number(other) is None for other in first)
     pairs = list(zip(first[:2], columns, strict=False))
     if any(fold(cell) in map(fold, below) for cell, below in pairs):
         return False

@@ -21,17 +21,28 @@ class Side:
     names: NameIndex | None = None
     size: int | None = None
     start: int | None = None
-    ordered: bool = False  # whether the user listed the names, and so chose their order
+    chosen: bool = False  # the user listed the names, and so chose their order
+    unordered: bool = False  # the names come from a list of similarities, in no meaningful order
 
-    def name(self, names: NameIndex, *, ordered: bool = False) -> None:
-        self.names, self.size, self.ordered = names, len(names), ordered
+    def name(self, names: NameIndex, *, chosen: bool = False) -> None:
+        self.names, self.size, self.chosen = names, len(names), chosen
 
     def follow(self, pairs: Matrix) -> None:
         """Take the names and order of the rows of the associations, unless those were listed."""
-        if pairs.rows and not self.ordered:
+        if not pairs.rows:
+            self.need_order(pairs.where)
+        elif not self.chosen:
             self.name(NameIndex(pairs.rows, pairs.where))
         self.size = self.size or pairs.shape[0]
         self.start = pairs.row_start if self.start is None else self.start
+
+    def need_order(self, where: str) -> None:
+        """Refuse to line up positions in `where` with names whose order is an accident."""
+        if self.unordered:
+            raise ValueError(
+                f"{where} has no names for the {self.kind}s, and a list of similarities does not "
+                f"give their order: give {self.role}_names (--{self.role}-names)"
+            )
 
     def count_known(self, cells: Iterable[str]) -> int:
         return sum(map(self.names.knows, set(cells))) if self.names else 0

@@ -22,7 +22,7 @@ from mirlink.network import check_size
 
 
 def read_list(grid: Grid) -> Records:
-    records = Records.of(grid).without_row_numbers()
+    records = Records.of(grid).without_row_numbers().closed_up()
     if records.width != 3 or not records.rows:
         raise ValueError(f"{grid.where} is neither a square matrix nor a list of three columns")
     return records
@@ -44,6 +44,7 @@ def name_from_lists(side: Side, lists: Sequence[Records]) -> None:
         one for one, two in set(pairs) if fold(one) == fold(two) and one.strip() != two.strip()
     ]
     side.name(collect_names(cells, " and ".join(found.grid.where for found in lists), apart))
+    side.unordered = True
 
 
 def as_matrix(records: Records, side: Side, index_base: int | None) -> Matrix:
