@@ -88,8 +88,14 @@ def test_dragged_cids_are_one_molecule_but_namesakes_stay_apart(write):
     rows = [(name, cid, f"miR-{cid}") for name, cid in cids]
     network = build(write("pairs.csv", table(rows, "drug,CID,miRNA\n"))).network
     assert network.row_names == ["ATRA", "Isomer (CID 20)", "Isomer (CID 21)"]
-    assert network.metadata["cids"] == ["10", "20", "21"]
+    assert list(network.metadata["cids"].values()) == ["10", "20", "21"]
     assert network.row_similarity is network.col_similarity is None
+
+
+@pytest.mark.parametrize("records", ["drug,miRNA\n1,miR-1\n", "drug,CID,miRNA\nx,2,miR-1\n"])
+def test_a_laboratorys_own_numbers_are_not_taken_for_cids(write, records):
+    smiles = write("smiles.csv", "name,CID,SMILES\n2,1,CCN\n1,2,CCO\n")
+    assert build(write("pairs.csv", records), smiles=smiles).network.row_structures == ("CCO",)
 
 
 @pytest.mark.parametrize(

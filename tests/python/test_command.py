@@ -67,6 +67,13 @@ def test_a_written_table_can_be_scored_again_as_pairs(run):
     pd.testing.assert_frame_equal(again.drop(columns="known"), pd.read_csv("top.csv"))
 
 
+def test_pairs_may_be_indices_from_a_stated_base(run):
+    Path("asked.txt").write_text("3 5\n2 4\n")
+    result = run("predict", "example", *DEGREE, "--pairs", "asked.txt", "--index-base", "1")
+    names = datasets.load("example").row_names
+    assert read(result.out)["molecule"].tolist() == [names[2], names[1]]
+
+
 def test_the_whole_matrix_is_written_on_request(run):
     expected = mirlink.Degree().fit(mirlink.read_network("pairs.csv")).scores_
     run("predict", "pairs.csv", *DEGREE, "--matrix", "all.npy")

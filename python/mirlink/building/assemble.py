@@ -12,7 +12,7 @@ from mirlink._names import listed
 from mirlink.building import mirnas, molecules
 from mirlink.building.account import KEPT, REPEATED, Build, count_outcomes
 from mirlink.building.annotations import Genes
-from mirlink.building.catalog import Catalog, Entry, cid_number
+from mirlink.building.catalog import Catalog, Entry
 from mirlink.building.records import Match, Record, is_mirna, parse_direction, read_records
 from mirlink.building.sheet import FilePath, Sheet
 from mirlink.building.structures import read_sequences, read_smiles, sequences_in, smiles_in
@@ -96,6 +96,7 @@ def build(
     associations = np.zeros((len(rows), len(cols)), dtype=bool)
     for molecule, mirna in pairs:
         associations[row_of[molecule], col_of[mirna]] = True
+    final = dict(zip(rows, row_side.names, strict=True))
     network = Network(
         associations,
         row_side.views,
@@ -110,10 +111,9 @@ def build(
             "species": species or None,
             "direction": direction,
             "account": count_outcomes(outcomes),
-            "cids": [_cid(entry) or None for entry in rows],
+            "cids": {final[entry]: entry.cid for entry in rows if entry.cid},
         },
     )
-    final = dict(zip(rows, row_side.names, strict=True))
     table = pd.DataFrame(
         (
             (record.line, record.molecule or record.cid, record.mirna, outcome)
@@ -178,16 +178,12 @@ def _notes(wanted: Sequence[tuple[Match, Match]], smiles: Catalog | None) -> lis
     return notes
 
 
-def _cid(entry: Entry) -> str:
-    return next(filter(None, map(cid_number, entry.aliases)), "")
-
-
 def _told_apart(entries: Sequence[Entry]) -> list[Entry]:
     """Add its CID to the name of a molecule that shares that name with another."""
     uses = Counter(entry.name for entry in entries)
     return [
-        replace(entry, name=f"{entry.name} (CID {_cid(entry)})")
-        if uses[entry.name] > 1 and _cid(entry)
+        replace(entry, name=f"{entry.name} (CID {entry.cid})")
+        if uses[entry.name] > 1 and entry.cid
         else entry
         for entry in entries
     ]

@@ -18,11 +18,20 @@ class Entry:
     aliases: tuple[str, ...] = ()
     species: str = ""
 
+    @property
+    def cid(self) -> str:
+        return next(filter(None, map(stated_cid, self.aliases)), "")
+
 
 def cid_number(text: str) -> str:
     """The digits of a PubChem CID, written as 3385 or CID:3385; empty for anything else."""
     match = _CID.fullmatch(text.strip())
     return match[1] if match else ""
+
+
+def stated_cid(name: str) -> str:
+    """The CID in a name such as CID:3385. A bare number may be a laboratory's own."""
+    return cid_number(name) if fold(name).startswith("cid") else ""
 
 
 class Catalog:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from mirlink._names import fold
-from mirlink.building.catalog import Catalog, Entry, cid_number
+from mirlink.building.catalog import Catalog, Entry, stated_cid
 from mirlink.building.records import Match, Record
 from mirlink.similarity.molecules import parse
 
@@ -28,7 +28,7 @@ def match_molecules(records: Sequence[Record], table: Catalog | None) -> list[Ma
 
     matched: dict[Entry, Match] = {}
     for identity, names in spellings.items():
-        own_cids = sorted(filter(None, numbers[identity]))
+        own_cids = [f"CID:{cid}" for cid in sorted(numbers[identity]) if cid]
         aliases = (*own_cids, *identity.aliases, identity.name, *names)
         entry = Entry(names.most_common(1)[0][0], identity.structure, aliases)
         if table is None or parse(entry.structure) is not None:
@@ -51,13 +51,15 @@ def unpaired_molecules(table: Catalog, paired: Iterable[Entry]) -> list[Entry]:
 
 
 def _identity(record: Record, cid: str, table: Catalog | None) -> Entry:
+    """The table's entry with that CID, else with that name if no other CID contradicts it."""
     if table is not None:
-        by_name = table.find(record.molecule)
-        if by_name and cid and any(map(cid_number, by_name.aliases)):
-            by_name = None  # it has a CID of its own, and that decides
-        if found := table.find(cid) or by_name:
-            return found
-    return Entry(cid or fold(record.molecule))
+        by_cid = table.matches(f"CID:{cid}") if cid else []
+        if stated := [entry for entry in by_cid if entry.cid == cid]:
+            return stated[0]
+        for entry in (table.find(record.molecule), *by_cid):
+            if entry and not (cid and entry.cid):
+                return entry
+    return Entry(f"CID:{cid}" if cid else fold(record.molecule))
 
 
 def _cids(records: Sequence[Record]) -> list[str]:
@@ -68,7 +70,7 @@ def _cids(records: Sequence[Record]) -> list[str]:
             seen[fold(record.molecule)][record.cid] += 1
     settled = {name: min(cids, key=int) for name, cids in seen.items() if _is_one_molecule(cids)}
     return [
-        settled.get(fold(record.molecule)) or record.cid or cid_number(record.molecule)
+        settled.get(fold(record.molecule)) or record.cid or stated_cid(record.molecule)
         for record in records
     ]
 

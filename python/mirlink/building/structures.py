@@ -92,7 +92,7 @@ def _placed(sheet: Sheet, at: int, names: Iterable[tuple[str, str]]) -> Iterator
 
 
 def _molecules(sheet: Sheet, at: int, names: Iterable[tuple[str, str]]) -> Catalog:
-    named = ((name or (cid and f"CID:{cid}"), cid) for name, cid in names)
+    named = ((name, cid and f"CID:{cid}") for name, cid in names)
     return _catalog(_placed(sheet, at, named), "SMILES")
 
 

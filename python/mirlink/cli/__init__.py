@@ -1,5 +1,6 @@
 """The `mirlink` command. Nothing here loads NumPy or pandas until a command runs."""
 
+import io
 import os
 import sys
 import warnings
@@ -18,6 +19,8 @@ _INTERRUPTED = 130
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
     """Run the command and exit; warnings and errors take one line each on standard error."""
     given = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # as in files; Windows' default has no β
     with warnings.catch_warnings():
         warnings.showwarning = lambda message, *_, **__: _report("warning", message)
         sys.exit(_run(given or ["--help"]))

@@ -83,23 +83,27 @@ class Source:
 
     def load(self) -> "Network":
         """The dataset of that name, or else the network in the files."""
-        from mirlink import datasets
+        from mirlink._archive import is_saved_network
         from mirlink._names import fold, listed
+        from mirlink.datasets import NAMES, load
         from mirlink.io.files import File
 
         options = {field.name: getattr(self, field.name) for field in fields(self)[1:]}
         given = {name: value for name, value in options.items() if value is not None}
         path = File.of(self.source).path
-        if fold(self.source) in datasets.NAMES and not path.is_file():
-            if given:
-                first = next(iter(given)).replace("_", "-")
-                raise ValueError(f"--{first} is for your own files, not the dataset {self.source}")
-            return datasets.load(self.source)
-        if not path.exists():
+        is_dataset = fold(self.source) in NAMES and not path.is_file()
+        if not is_dataset and not path.exists():
             raise FileNotFoundError(
-                f"there is no file or dataset {listed([self.source], datasets.NAMES)}; "
-                f"the datasets are {', '.join(datasets.NAMES)}"
+                f"there is no file or dataset {listed([self.source], NAMES)}; "
+                f"the datasets are {', '.join(NAMES)}"
             )
+        if is_dataset or is_saved_network(path):
+            given.pop("index_base", None)  # it also serves the list in --pairs
+        if is_dataset and given:
+            first = next(iter(given)).replace("_", "-")
+            raise ValueError(f"--{first} is for your own files, not the dataset {self.source}")
+        if is_dataset:
+            return load(self.source)
         from mirlink.io.reading import read_network
 
         for name in given.keys() & {"row_weights", "col_weights"}:

@@ -79,10 +79,14 @@ def predict(
         row, col = new_row or row, new_col or col
 
     # Whatever can be wrong with the request is found before the fit, which may take minutes.
-    asked = None if pairs is None else read_pairs(pairs, network, keep_zeros=True)
-    count = None if every else top or _DEFAULT_TOP
-    lines = _count_unknown(network, row, col) if asked is None else len(asked)
-    writing.check_size(output, min(lines, count or lines) if asked is None else lines, 0)
+    asked = None
+    if pairs is None:
+        unknown = _count_unknown(network, row, col)
+        count = unknown if every else min(top or _DEFAULT_TOP, unknown)
+    else:
+        asked = read_pairs(pairs, network, index_base=source.index_base, keep_zeros=True)
+        count = len(asked)
+    writing.check_size(output, count, 0)
     writing.check_size(matrix, network.shape[0], network.shape[1] + 1)
 
     note(f"{repr(network).strip('<>')}; model {scorer!r}")
