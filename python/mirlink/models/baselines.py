@@ -136,7 +136,8 @@ class GraphInference(Model):
 
 def _normalised(similarity: Matrix) -> Matrix:
     scale = np.sqrt(_reciprocal(similarity.sum(axis=1)))
-    return similarity * np.outer(scale, scale)
+    normalised: Matrix = similarity * np.outer(scale, scale)
+    return normalised
 
 
 class KernelRidge(Model):

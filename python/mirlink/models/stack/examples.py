@@ -33,6 +33,11 @@ class Examples(NamedTuple):
         return Examples._make(field[chosen] for field in self)
 
 
+def linked_nodes(pairs: Matrix | Mask) -> Mask:
+    """Which rows have a pair."""
+    return np.asarray(pairs.any(axis=1))
+
+
 def rough_score(estimate: Matrix, visible: Matrix) -> Matrix:
     """A fixed rule that needs no training; it is positive, and 1 on average."""
     degrees = np.outer(visible.sum(axis=1) + 0.05, visible.sum(axis=0) + 0.5)
@@ -62,7 +67,7 @@ def make_examples(
                 np.stack([estimate[at], *columns], axis=1, dtype=np.float32),
                 hidden[at],
                 1 / np.minimum(chance[at], 1).astype(np.float64),
-                ~(visible.any(axis=1)[rows] & visible.any(axis=0)[cols]),
+                ~(linked_nodes(visible)[rows] & linked_nodes(visible.T)[cols]),
                 np.full(len(rows), whole_node),
             )
         )
@@ -78,9 +83,9 @@ def _episodes(
         hidden = np.zeros_like(known)
         hidden.flat[pairs[part::parts]] = True
         yield hidden, ~known, False
-    if known.any(axis=0).all() and known.any(axis=1).all():
+    if linked_nodes(known).all() and linked_nodes(known.T).all():
         return  # there is no new node to rank for
-    row_part, col_part = (_deal(known.any(axis), rng) for axis in (1, 0))
+    row_part, col_part = _deal(linked_nodes(known), rng), _deal(linked_nodes(known.T), rng)
     for part in range(_NODE_PARTS):
         new = (row_part == part)[:, None] | (col_part == part)
         yield known & new, ~known & new, True

@@ -14,7 +14,7 @@ from mirlink.models.stack.side import Matrix
 UNKNOWN_PER_HIDDEN = 20.0
 """The total weight of the unknown pairs over that of the hidden ones, in training."""
 
-_UNITS = 48
+_UNITS = 32
 _BATCH = 256
 _STEP = 0.01
 _FEWEST_STEPS, _MOST_STEPS = 300, 1200
@@ -38,7 +38,10 @@ class Learner:
 
     def _inputs(self, features: Matrix) -> Matrix:
         # Raw votes tell the strongest apart and their roots the faint ones, so members differ.
-        return features / np.sqrt(np.abs(features) + 0.01) if self._compress else features
+        if not self._compress:
+            return features
+        roots: Matrix = features / np.sqrt(np.abs(features) + 0.01)
+        return roots
 
     def log_odds(self, features: Matrix) -> Matrix:
         units = self._inputs(features) @ self._first

@@ -23,7 +23,7 @@ from mirlink.models.stack.side import Matrix, Side
 if TYPE_CHECKING:
     from mirlink.network import Network
 
-_PENALTY, _NEW_NODE_PENALTY = 12.0, 40.0
+_PENALTY, _NEW_NODE_PENALTY = 20.0, 40.0
 _RULE_PAIRS = 10  # with this many known pairs, the fixed rule has lost half its weight
 
 
@@ -31,11 +31,12 @@ class Stack(Model):
     """Learns how to weigh many kinds of evidence, by hiding pairs of the network and finding them.
 
     Known pairs score 1. An unknown pair's score estimates the chance that it is a missing pair,
-    were a ninth as many missing as are known, and missing at random.
+    supposing that a tenth of all true pairs are missing, at random.
 
     Args:
         parts: the known pairs are dealt into this many parts, each hidden in turn.
-        members: the number of small neural networks averaged.
+        members: the number of small neural networks averaged; half as many more rank for nodes
+            without a pair.
         completion: a model, or a name such as "bnnr", whose scores become one more feature.
             It is fitted anew for each hidden part, so this is slow.
         seed: decides what is hidden and drawn; None gives another result each time.
@@ -66,7 +67,8 @@ class Stack(Model):
         # Training amplifies rounding, and the rounding of a product follows its thread count.
         with threadpool_limits(1, user_api="blas"):
             odds = self._log_odds(known, _describer(network, completion))
-        return np.where(known, 1, expit(odds))
+        scores: NDArray[np.float64] = np.where(known, 1, expit(odds))
+        return scores
 
     def _completion(self) -> Model | None:
         if isinstance(self.completion, str):
@@ -82,10 +84,10 @@ class Stack(Model):
         count = int(np.count_nonzero(known))
         odds = np.full(known.shape, np.log(count / 9 / (known.size - count)))
         if (examples := make_examples(known, describe, self.parts, rng)) is not None:
-            general = self._learners(examples.where(~examples.whole_node), _PENALTY, rng)
-            new_node = []
-            if examples.whole_node.any():
-                new_node = self._learners(examples.where(examples.unlinked), _NEW_NODE_PENALTY, rng)
+            by_pair = examples.where(~examples.whole_node)
+            general = _learners(by_pair, _PENALTY, self.members, rng)
+            wanted = (self.members + 1) // 2 if examples.whole_node.any() else 0
+            new_node = _learners(examples.where(examples.unlinked), _NEW_NODE_PENALTY, wanted, rng)
             if general:
                 odds += log_odds(known, describe, general, new_node) + np.log(UNKNOWN_PER_HIDDEN)
         # A handful of pairs teaches nothing, so a fixed rule leads until there are more.
@@ -94,12 +96,13 @@ class Stack(Model):
         odds += rule * (_RULE_PAIRS / (_RULE_PAIRS + count))
         return odds
 
-    def _learners(
-        self, examples: Examples, penalty: float, rng: np.random.Generator
-    ) -> list[Learner]:
-        if examples.hidden.all() or not examples.hidden.any():
-            return []
-        return [Learner(examples, penalty, member % 2 == 1, rng) for member in range(self.members)]
+
+def _learners(
+    examples: Examples, penalty: float, count: int, rng: np.random.Generator
+) -> list[Learner]:
+    if examples.hidden.all() or not examples.hidden.any():
+        return []
+    return [Learner(examples, penalty, member % 2 == 1, rng) for member in range(count)]
 
 
 def _describer(network: Network, completion: Model | None) -> Describe:

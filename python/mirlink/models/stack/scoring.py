@@ -5,34 +5,44 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.special import logsumexp
 
-from mirlink.models.stack.examples import Describe, Mask
+from mirlink.models.stack.examples import Describe, Mask, linked_nodes
 from mirlink.models.stack.learner import Learner
 from mirlink.models.stack.side import Matrix
 
 BAND_PAIRS = 2**21  # whose features are held at once: about 400 MB
 _BLOCK_PAIRS = 2**12  # scored at once, to stay in the processor's cache
-_NEW_NODE_SHARE = 0.8
+_NEW_NODE_SHARE = 0.9
 
 
 def log_odds(
     known: Mask, describe: Describe, general: Sequence[Learner], new_node: Sequence[Learner]
 ) -> Matrix:
     """The general learners' mean, reordered for nodes without a pair by those trained on such."""
-    new_rows, new_cols = ~known.any(axis=1)[:, None], ~known.any(axis=0)
-    unlinked = new_rows | new_cols
-    odds, new_odds = np.zeros((2, *known.shape), np.float32)
+    linked_rows, linked_cols = linked_nodes(known), linked_nodes(known.T)
+    odds, new_odds = (np.zeros(known.shape, np.float32) for _ in range(2))
     for rows, block in _blocks(known, describe):
         odds[rows] = _mean(general, block).reshape(-1, known.shape[1])
-        if new_node and unlinked[rows].any():
+        if new_node:
             new_odds[rows] = _mean(new_node, block).reshape(-1, known.shape[1])
-    for region in new_rows & ~new_cols, ~new_rows & new_cols, new_rows & new_cols:
-        if new_node and region.any():
-            # How likely such a node is to have any pair is the general learners' to say.
-            before = odds[region]
-            after = before + _NEW_NODE_SHARE * (new_odds[region] - before)
-            odds[region] = after + (logsumexp(before) - logsumexp(after))
-    result: Matrix = odds
-    return result
+    if new_node:
+        _reorder_new_rows(odds, new_odds, linked_rows, linked_cols)
+        _reorder_new_rows(odds.T, new_odds.T, linked_cols, linked_rows)
+    return odds
+
+
+def _reorder_new_rows(odds: Matrix, new_odds: Matrix, linked_rows: Mask, linked_cols: Mask) -> None:
+    """Share out anew, in place, the odds that the general learners gave to rows without a pair."""
+    if linked_rows.all():
+        return
+    region = np.ix_(~linked_rows, linked_cols)
+    before = odds[region]
+    change = new_odds[region] - before
+    within = before + _NEW_NODE_SHARE * change
+    # Only a row with pairs can be hidden. Where most rows have none, such rows are not typical,
+    # and say little about which of the others will turn out to have any.
+    totals = logsumexp(before + linked_rows.mean() * change, axis=1, keepdims=True)
+    totals += logsumexp(before) - logsumexp(totals)
+    odds[region] = within - logsumexp(within, axis=1, keepdims=True) + totals
 
 
 def _mean(learners: Sequence[Learner], block: Matrix) -> Matrix:

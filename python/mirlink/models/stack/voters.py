@@ -81,6 +81,7 @@ class Voters:
         yield self.regression
         yield from self._similarity_votes()
         yield from map(self._spread, self._profile_votes())
+        yield from self._agreement_votes()
 
     def _similarity_votes(self) -> Iterator[Matrix]:
         side, voters, linked = self._side, self._voters, self._is_linked
@@ -117,6 +118,14 @@ class Voters:
         soft = _cosine(self.profiles @ (self.profiles @ self._other.kernel).T)
         yield voters @ ridge_weights(soft * soft * soft * (self._kernel + 1), 1.0)
 
+    def _agreement_votes(self) -> Iterator[Matrix]:
+        """Similar nodes, weighed by how alike the two profiles would be if the pair were true."""
+        shared = self._spread(self._shared)
+        agreement = (shared + 1) / (self.degree[self.linked, None] + self.degree - shared)
+        yield _strongest(self._linked_voters, agreement * self._side.neighbours[self.linked] ** 2)
+        yield self._linked_voters @ (agreement * agreement * self._side.mutual[self.linked])
+        yield self._linked_voters @ (agreement * self._side.sharp_regression[self.linked])
+
     def _among_linked(self, matrix: Matrix) -> Matrix:
         return matrix[self.linked].take(self.linked, axis=1)
 
@@ -129,7 +138,8 @@ class Voters:
 
 def _cosine(products: Matrix) -> Matrix:
     norms = np.sqrt(products.diagonal())
-    return products / np.outer(norms, norms)
+    cosine: Matrix = products / np.outer(norms, norms)
+    return cosine
 
 
 def _strongest(voters: sparse.csr_array, weights: Matrix) -> Matrix:
