@@ -1,0 +1,31 @@
+"""Stack's fit on Dataset 1, and its time and peak memory on a network of 5,000 nodes."""
+
+import os
+import tracemalloc
+
+import pytest
+
+from mirlink import Stack, datasets
+
+
+@pytest.mark.parametrize("name", ["smmirna-1", "smmirna-2"])
+def test_fit(benchmark, quick, name):
+    if not quick and not os.environ.get("MIRLINK_DATA"):
+        pytest.skip("needs the public data: set MIRLINK_DATA to its folder")
+    network = datasets.load("example" if quick else name)
+    benchmark.group = f"fit {name}"
+    benchmark.pedantic(Stack().fit, (network,), rounds=1 if quick else 5)
+
+
+@pytest.mark.parametrize("shape", [(2500, 2500), (4800, 200)], ids=["square", "tall"])
+def test_fit_on_5000_nodes(benchmark, quick, shape):
+    benchmark.group = "fit 5,000 nodes"
+    tracemalloc.start()
+    try:
+        network = datasets.generate(*(size // 50 if quick else size for size in shape))
+        benchmark.pedantic(Stack().fit, (network,), rounds=1)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    benchmark.extra_info["peak_gb"] = round(peak / 1e9, 2)  # the network's own arrays included
+    assert peak < 4e9
