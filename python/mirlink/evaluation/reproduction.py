@@ -269,12 +269,15 @@ class Reproduction(Result):
         return figures | {"details": details, "results": self._results}
 
     def __repr__(self) -> str:
-        def shown(table: pd.DataFrame) -> str:
+        def shown(table: pd.DataFrame, places: int = 4) -> str:
             p_value: Any = {"p_value": "{:.2g}".format}
+            number = f"{{:.{places}f}}".format
             return table.to_string(index=False, float_format=number, formatters=p_value, na_rep="")
 
-        def number(value: float) -> str:
-            return f"{value:.0f}" if float(value).is_integer() else f"{value:.4f}"
-
-        details = [f"{title}\n{shown(table)}" for title, table in self.details.items()]
-        return "\n\n".join([*details, shown(self.table), "\n".join(self.notes)]).rstrip()
+        parts = [f"{title}\n{shown(table)}" for title, table in self.details.items()]
+        if self.rows:
+            is_count = self.table["metric"].str.startswith("confirmed")
+            parts += [
+                shown(rows, 0 if counts else 4) for counts, rows in self.table.groupby(is_count)
+            ]
+        return "\n\n".join([*parts, "\n".join(self.notes)]).rstrip()
