@@ -83,6 +83,13 @@ def test_every_record_of_an_export_is_accounted_for(files, write):
     assert build(**files, direction="up", keep_unmatched=True).network.associations.sum() == 8
 
 
+def test_without_sequences_an_accession_joins_the_names_that_can_be_one_mirna(write):
+    names = ["miR-21", "miR-21-5p", "miR-21-5p", "miR-22", "miR-9-5p", "miR-9-3p"]
+    rows = [(f"drug {at}", name, f"MIMAT{at // 4}") for at, name in enumerate(names)]
+    network = build(write("pairs.csv", table(rows, "drug,miRNA,miRBase\n"))).network
+    assert [mirna for _, mirna in pairs_of(network)] == ["miR-21-5p", *names[1:]]
+
+
 def test_dragged_cids_are_one_molecule_but_namesakes_stay_apart(write):
     cids = [("ATRA", "10"), ("ATRA", "11"), ("ATRA", "12"), ("Isomer", "20"), ("Isomer", "21")]
     rows = [(name, cid, f"miR-{cid}") for name, cid in cids]
@@ -129,7 +136,9 @@ def test_one_workbook_may_hold_pairs_smiles_and_sequences(files, tmp_path):
 def test_views_fuse_over_those_that_know_a_pair(files, write):
     network = build(
         **files,
-        molecule_annotations=write("side.csv", "drug,effect\nCID:101,rash; Fever\nphenol,fever\n"),
+        molecule_annotations=write(
+            "side.csv", "PMID,drug,Side effects\n7,CID:101,rash; Fever.\n8,phenol,fever\n"
+        ),
         mirna_annotations=write("ill.csv", ",gout,flu\nhsa-mir-21,1,1\nlet-7a,0,1\n"),
     ).network
     rows = similarity.chemical(list(SMILES.values()))
@@ -173,7 +182,8 @@ def test_candidates_without_records_are_added_on_request(files, write):
         ("records", "x,y,miRNA\na,b,miR-1\n", "--molecule-column"),
         ("records", "molecule,miRNA\n", "no records"),
         ("molecule_annotations", "Water,wet\nIron,hard\n", "annotates nothing"),
-        ("molecule_annotations", "Ethanol,rash,often\n", "must have two"),
+        ("molecule_annotations", "Ethanol,rash,often\n", "which column.*holds the terms"),
+        ("molecule_annotations", "drug,term\n", "no records"),
         ("mirna_targets", "miR-21,TP53\n", "--gene-similarity"),
     ],
 )

@@ -19,38 +19,54 @@ from mirlink.io.sides import Side
 from mirlink.similarity import functional
 
 _BETWEEN_TERMS = re.compile(r"[;|]")
+_TERM_HEADING = re.compile(
+    r"((go.)?term|annotation|side.?effect|indication|disease|target|(target.)?gene)s?"
+    r"(.name|.symbol)?",
+    re.IGNORECASE,
+)
+_SAMPLED = 20
+_GAPS = {"", "na", "n/a", "null"}
 
 
 def read_annotations(path: FilePath, knows: Knows | None = None) -> dict[str, set[str]]:
-    """Each name's terms, from lines of a name and its terms or from a 0/1 matrix.
-
-    Where `knows` finds the names in the second of two columns, the terms are in the first.
-    """
+    """Each name's terms, from lines of a name and its terms or from a 0/1 matrix."""
     grid = Grid.read(File.of(path))
     table = Records.of(grid, False, knows)
     first = table.rows[0]
     is_header = not (knows and any(map(knows, first[:2]))) and (
         not first[0].strip() or any(map(is_heading, first))
     )
-    if table.width > 2 and all(number(cell) in (0, 1) for cell in table.rows[-1][1:]):
+    flags = {number(cell) for row in table.rows[-_SAMPLED:] for cell in row[1:] if row != first}
+    if table.width > 2 and flags and flags <= {0, 1}:
         return _from_matrix(read_matrix(grid), knows)
     if is_header:
         table = Records.of(grid, True, knows).without_row_numbers()
-    if table.width != 2:
-        raise ValueError(
-            f"{path} has {table.width} columns, but must have two, a name and a term "
-            "(several terms go on lines of their own, or between semicolons)"
-        )
-    names, cells = table.column(0), table.column(1)
-    if knows and sum(map(knows, set(cells))) > sum(map(knows, set(names))):
-        names, cells = cells, names
+    if not table.rows:
+        raise ValueError(f"{path} has no records below its first line, {first}")
+    names, cells = map(table.column, _columns(table, knows))
     terms: dict[str, set[str]] = {}
     for row, (name, cell) in enumerate(zip(names, cells, strict=True)):
         if not name.strip():
             raise ValueError(f"{table.place(row)} has a term but no name")
-        found = terms.setdefault(name.strip(), set())
-        found |= {fold(term) for term in _BETWEEN_TERMS.split(cell)} - {"", "na", "n/a", "null"}
+        found = {fold(term).rstrip(".") for term in _BETWEEN_TERMS.split(cell)}
+        terms.setdefault(name.strip(), set()).update(found - _GAPS)
     return terms
+
+
+def _columns(table: Records, knows: Knows | None) -> tuple[int, int]:
+    """The column with the most known names, and the only other one that can hold the terms."""
+    every = range(table.width)
+    names = max(every, key=lambda at: sum(map(knows, set(table.column(at))))) if knows else 0
+    others = [at for at in every if at != names]
+    if len(others) > 1:
+        headings = table.header + [""] * table.width
+        others = [at for at in others if _TERM_HEADING.fullmatch(headings[at].strip())]
+    if len(others) != 1:
+        raise ValueError(
+            f"cannot tell which column of {table.grid.where} holds the terms: head it, and no "
+            "other, 'term' (several terms go on lines of their own, or between semicolons)"
+        )
+    return names, others[0]
 
 
 def _from_matrix(matrix: Matrix, knows: Knows | None) -> dict[str, set[str]]:

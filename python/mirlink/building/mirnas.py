@@ -1,6 +1,7 @@
 """Which miRNA each record means, in which species."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -66,16 +67,36 @@ def of_species(sequences: Catalog, species: str) -> Catalog:
 
 
 def match_mirnas(records: Sequence[Record], sequences: Catalog | None) -> list[Match]:
-    """One match for each record. Without a sequence, a miRNA keeps its first spelling."""
+    """One match for each record. Without a sequence, a miRNA goes by the records' name for it."""
     unlisted: dict[str, Entry] = {}
     matches = []
-    for record in records:
+    for record, name in zip(records, _usual_names(records), strict=True):
         match = _look_up(record, sequences) if sequences else ""
         if isinstance(match, str):
-            name = record.mirna or record.accession
             match = Match(unlisted.setdefault(fold(name), Entry(name)), match)
         matches.append(match)
     return matches
+
+
+def _usual_names(records: Sequence[Record]) -> list[str]:
+    """For each record, the commonest name of its accession: miR-21 and miR-21-5p are one miRNA.
+
+    Names with another number, or of both arms, betray a wrong accession and stay as they are.
+    """
+    keys = [(fold(record.accession), *re.findall(r"\d+", record.mirna)[:1]) for record in records]
+    groups: dict[tuple[str, ...], Counter[str]] = defaultdict(Counter)
+    for key, record in zip(keys, records, strict=True):
+        if key[0].startswith("mimat") and record.mirna:
+            groups[key][record.mirna] += 1
+    usual = {
+        key: names.most_common(1)[0][0]
+        for key, names in groups.items()
+        if not {"-5p", "-3p"} <= {fold(name)[-3:] for name in names}
+    }
+    return [
+        usual.get(key, record.mirna or record.accession)
+        for key, record in zip(keys, records, strict=True)
+    ]
 
 
 def with_unpaired(sequences: Catalog, paired: Sequence[Entry]) -> list[Entry]:

@@ -103,7 +103,7 @@ def predict(
         note(f"Wrote all scores to {matrix}")
     writing.write_table(table, output)
     if output is not None:
-        note(f"Wrote {len(table):,} pairs to {output}")
+        note(f"Wrote {len(table):,} {'pair' if len(table) == 1 else 'pairs'} to {output}")
     if table.empty and asked is None:
         note("There is no unknown pair to rank.")
 
