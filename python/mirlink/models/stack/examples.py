@@ -13,7 +13,7 @@ Mask = NDArray[np.bool_]
 Describe = Callable[[Matrix], Features]
 
 _NODE_PARTS = 5
-_DRAWN = 2000  # an episode's unknown pairs on average, and its hidden pairs at most
+_DRAWN = 4000  # an episode's unknown pairs on average, and its hidden pairs at most
 
 
 class Examples(NamedTuple):

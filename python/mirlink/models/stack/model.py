@@ -45,7 +45,7 @@ class Stack(Model):
     def __init__(
         self,
         parts: int = 10,
-        members: int = 2,
+        members: int = 4,
         completion: Model | str | None = None,
         seed: int | None = 0,
     ) -> None:
