@@ -44,7 +44,9 @@ def pairs_of(network):
         "NA\t\tmiR-1\n0042\tmiR-2\n",
         'molecule,miRNA,PMID,note\nNA,miR-1,2156,"two\nlines"\n0042,miR-2,,\n',
         "NA,miR-1,TRUE\nNA,miR-2,FALSE\n0042,miR-2,TRUE\n",
+        "# exported, by hand\nNA,miR-1\n0042,miR-2\n",
         "rank,molecule,miRNA\n1,NA,miR-1\n2,0042,miR-2\n",
+        "# name miR-1 miR-2\nNA 1 0\n0042 0 1\n",
         "\tmiR-1\tmiR-2\nNA\t1\t0\n0042\t0\t1\n",
         "molecule,miR-1,miR-2\nNA,True,False\n0042,False,True\n",
     ],
@@ -59,6 +61,21 @@ def test_numbers_can_be_names():
     assert network.row_names == ["3385", "2244", "5"]
     assert pairs_of(network) == [("2244", "miR-1"), ("5", "miR-1")]
     assert read_network(file("3385,406991\n2244,7\n"), layout="names").col_names == ["406991", "7"]
+
+
+def test_a_header_of_numbers_does_not_make_a_matrix_a_list():
+    network = read_network(
+        file("name;3385;3392\nmiR-0;1;1\nmiR-1;0;1\n"), row_names=["3392", "3385"]
+    )
+    assert_array_equal(network.associations, [[1, 1], [1, 0]])
+
+
+def test_a_header_in_a_comment_labels_the_matrix():
+    for separator in " ,":
+        header = separator.join("cab")
+        np.savetxt("r.txt", np.diag([0.3, 0.1, 0.2]), delimiter=separator, header=header)
+        network = read_network(file("a,x\n"), "r.txt", row_names=list("abc"))
+        assert_array_equal(network.row_similarity, np.diag([0.1, 0.2, 0.3]))
 
 
 def test_spellings_merge_unless_a_table_keeps_them_apart():
@@ -112,6 +129,9 @@ def test_what_cannot_be_told_is_asked_for():
     assert pairs_of(read_network("a.csv", layout="pairs")) == [("0", "1"), ("1", "1")]
     assert read_network("a.csv", layout="matrix").associations.sum() == 3
 
+    with pytest.raises(ValueError, match="layout="):
+        read_network(file("1,0,1\n0,2,0\n1,1,0\n0,0,1\n"), identity(4), identity(3))
+
     with pytest.raises(ValueError, match="header=True or False"):
         read_network(file("aspirin,bantam\ncaffeine,miR-1\n"))
     assert read_network("a.csv", header=False).shape == (2, 2)
@@ -139,6 +159,11 @@ def test_what_cannot_be_told_is_asked_for():
         ("0,0\n2,1\n", "a,b,0.5\nc,b,0.6\n", "does not give their order"),
         (",w,x,y,z\na,1,0,0,0\nb,0,2,0,0\n", None, r"a.csv, line 3, column 3 is 2"),
         (",x,y\na,1,0\n", LABELLED, "r.csv: not found in a.csv: 'b'"),
+        (",w,x,y\na,1,0,0,0,0\nb,0,1,0,0,0\n", None, "line 1 has 3 labels for 5 columns"),
+        (",w,x,y\na,1,0,0,0\nb,0,1,0,0\n", None, "the header of a.csv has no name"),
+        ("valproic acid miR-1\na miR-2\nb miR-3\n", None, "line 1 has 3 cells"),
+        ("valproic acid miR-1\nfolic acid miR-2\n", None, "line 1 has more than two words"),
+        (",x,y\na,1,0\nb,2,1\nc,0,0\n", None, "line 3, column 2 is 2"),
         ("0,0\n30000,1\n", None, "limit of 20,000"),
         ("\n,,\n", None, "a.csv is empty"),
     ],

@@ -20,7 +20,7 @@ _HEADER_WORDS = """
     symbol tail target title to value weight
 """
 _VOCABULARY = frozenset(_HEADER_WORDS.split())
-_STOCK_HEADER = re.compile(r"(v|x|var|col|column ?)[12]|[ijxy]")
+_STOCK_HEADER = re.compile(r"(v|x|var|col|column ?)[12]")
 
 
 def number(cell: str) -> float | None:
@@ -36,6 +36,8 @@ def number(cell: str) -> float | None:
 
 def whole_number(cell: str) -> int | None:
     """The integer in a cell, even if it was saved as 3.0 or 3.000e+00."""
+    if cell.isdecimal() and len(cell) < 20:
+        return int(cell)
     value = number(cell) if cell.strip()[-1:].isdigit() else None
     return int(value) if value is not None and value.is_integer() else None
 

@@ -49,16 +49,13 @@ class File:
 
     def text(self) -> str:
         """The text, from UTF-8, UTF-16 or Windows-1252."""
-        from charset_normalizer import from_bytes
-
         with self._open() as stream:
             data = stream.read(_HEAD_BYTES)
             if len(data) == _HEAD_BYTES:
                 _refuse_too_wide(data)
                 check_memory(3 * self.path.stat().st_size, f"reading {self}")
                 data += stream.read()
-        readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf)
-        text = str(min(readings, key=lambda found: found.encoding == "cp1252", default="\0"))
+        text = data.decode() if data.isascii() else _decode(data)
         if "\0" in text:
             raise ValueError(f"{self} is not text in UTF-8, UTF-16 or Windows-1252")
         return text
@@ -120,12 +117,21 @@ class File:
 
     @contextmanager
     def _open(self, *damage: type[Exception]) -> Iterator[io.BufferedIOBase]:
+        failures: tuple[type[Exception], ...]
         failures = (OSError, EOFError, zlib.error, zipfile.BadZipFile, *damage)
         with self.path.open("rb") as raw:
             try:
                 yield gzip.GzipFile(fileobj=raw) if raw.peek(2)[:2] == b"\x1f\x8b" else raw
             except failures as error:
                 raise ValueError(f"cannot read {self}: {error}") from error
+
+
+def _decode(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=np.inf)
+    # Almost any bytes are valid Windows-1252, so it comes last.
+    return str(min(readings, key=lambda found: found.encoding == "cp1252", default="\0"))
 
 
 def _refuse_too_wide(head: bytes) -> None:

@@ -86,7 +86,7 @@ class Grid:
 
 
 def count_filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return len(list(filter(str.strip, cells)))
 
 
 def _split(line: str, separator: str) -> list[str]:

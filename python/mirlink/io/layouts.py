@@ -27,10 +27,13 @@ def is_list(grid: Grid) -> bool:
     cornered = len(top) == width - 1 or not top[0].strip()
     body = rows[:-1] or rows  # the top line may be a header of any kind
     second = slice(1, 3 if cornered and _counts(body) else 2)  # past pandas' and R's line numbers
-    named = [None in map(number, row[second]) for row in body if len(row) >= width]
-    if 2 * sum(named) > len(named):
-        return len(body) > 2 or named[0]
-    if width > _WIDEST_INDEX_LIST:
+    pairs = [row[second] for row in body if len(row) >= width and row[1].strip() != "NA"]
+    named = [any(map(_is_name, cells)) for cells in pairs]
+    if 2 * sum(named) > len(named) and (len(body) > 2 or named[0]):
+        return True
+    if all(map(_is_name, top[:2])) and len(top) == 3 and "." in top[2] and number(top[2]):
+        return True  # no header of a matrix is two names and a fraction
+    if width > _WIDEST_INDEX_LIST or not (top[0].strip() or _counts(body)):
         return False
     if is_header(top) and not cornered and len(rows) > 1:
         return True
@@ -39,9 +42,22 @@ def is_list(grid: Grid) -> bool:
         return cornered and any(_is_large(cell) for row in numbered for cell in row[1:3])
     if not all(whole_number(row[1]) is not None for row in numbered):
         return False
-    if cornered or any(number(cell) is None for cell in top[1:]):
-        return any(_is_large(row[1]) for row in numbered)
-    return any(_is_large(cell) for row in rows for cell in row[:2])
+    if not cornered and None not in map(number, top):
+        return any(_is_large(cell) for row in rows for cell in row[:2])
+    firsts = [row[0] for row in numbered]
+    repeated = len(set(firsts)) < len(firsts) and any(map(_is_large, firsts))
+    return repeated or any(_is_large(row[1]) for row in numbered)
+
+
+def may_be_matrix(grid: Grid, rows: Side, cols: Side) -> bool:
+    """Whether a list of indices reads as well as a narrow matrix with a wrong cell."""
+    if sorted((len(grid), grid.width - grid.margin)) != sorted((rows.size or 0, cols.size or 0)):
+        return False
+    lines = [tuple(map(whole_number, grid.cells(at)[grid.margin :])) for at in range(len(grid))]
+    if any(None in line for line in lines):
+        return False
+    odd = sum(cell not in (0, 1) for line in lines for cell in line)
+    return odd == 1 and (len(set(lines)) < len(lines) or any(0 in line[2:] for line in lines))
 
 
 def may_be_pairs(matrix: Matrix, rows: Side, cols: Side) -> bool:
@@ -129,6 +145,10 @@ def _fits(matrix: Matrix, rows: Side, cols: Side) -> bool:
 
 def _counts(rows: list[list[str]]) -> bool:
     return all(whole_number(row[0]) is not None for row in rows)
+
+
+def _is_name(cell: str) -> bool:
+    return number(cell) is None or cell.strip().startswith("00")
 
 
 def _is_large(cell: str) -> bool:

@@ -53,6 +53,10 @@ def _frame(grid: Grid) -> _Frame:
     top = _first_values(grid)
     margin = grid.margin
     above = grid.cells(top - 1)[margin:] if top else []
+    if above and above[0].startswith("#") and len(above[0]) > 1:  # as numpy.savetxt writes it
+        above[0] = above[0][1:]
+    elif above[:1] == ["#"] and len(above) > grid.width - margin:
+        del above[0]
     width = max(grid.width, len(grid.cells(top))) - margin
     starts = _leading_cells(grid, margin + 1)
     matches = [starts.match(line) for line in grid.lines[top:]]
@@ -62,10 +66,15 @@ def _frame(grid: Grid) -> _Frame:
     counted = len(above) == width - 1 and counting_from(first) is not None
     labelled = width > 1 and (has_corner or counted or _are_labels(first))
     width -= labelled
-    header = above[-width:] if len(above) == width + labelled or (labelled and lacks_corner) else []
-    if counted and labelled:
-        header = above
-    if count_filled(header) < min(2, width) or header[0].startswith("#"):
+    header = above[-width:]
+    if len(above) != width + labelled and not (labelled and (lacks_corner or counted)):
+        near = count_filled(above) > 2 and abs(len(above) - width) <= 2
+        if near and (grid.separator != SPACES or not above[0].strip()):  # too like a header to skip
+            raise ValueError(
+                f"{grid.place(top - 1)} has {count_filled(above)} labels for {width} columns"
+            )
+        header = []
+    if count_filled(header) < min(2, width):
         header = []
     rows = _labels(first, f"the first column of {grid.where}") if labelled else None
     cols = _labels(header, f"the header of {grid.where}") if header else None

@@ -1,5 +1,6 @@
 """Associations listed as pairs, by name or by index."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from mirlink._names import NameIndex, Positions, fold
 from mirlink.io.cells import number
 from mirlink.io.files import File, FilePath
-from mirlink.io.grid import Grid
+from mirlink.io.grid import SPACES, Grid
 from mirlink.io.records import Records
 from mirlink.io.sides import (
     Side,
@@ -88,6 +89,13 @@ def _table(
     if not records.rows or records.width < 2:
         raise ValueError(f"{grid.where} has no pairs: each needs a line of two cells")
     records.check_even()
+    if grid.separator == SPACES and not records.header:
+        for row, cell in enumerate(records.column(2)):
+            if number(cell) is None:
+                raise ValueError(
+                    f"{records.place(row)} has more than two words: "
+                    "put quotation marks around a name that holds spaces"
+                )
     row_at, col_at = _headed(records.header, rows.kind), _headed(records.header, cols.kind)
     headed = None if row_at is None or col_at is None or row_at == col_at else (row_at, col_at)
     low, high = sorted(headed or (0, 1))
@@ -112,13 +120,15 @@ def _is_swapped(first: list[str], second: list[str], rows: Side, cols: Side) -> 
     if straight != crossed:
         return crossed > straight
 
-    def beyond(cells: list[str], side: Side) -> int:
-        return len({at for at in as_indices(cells) or () if side.size and at >= side.size})
-
-    # One index out of range is more likely a slip, or the last of those that count from 1.
-    straight = max(beyond(first, rows), beyond(second, cols))
-    crossed = max(beyond(second, rows), beyond(first, cols))
-    return True if straight > 1 >= crossed else None
+    one, two = as_indices(first), as_indices(second)
+    if one is None or two is None:
+        return None
+    start = 0 if 0 in one or 0 in two else 1
+    height, width = (side.size + start if side.size else math.inf for side in (rows, cols))
+    lines = set(zip(one, two, strict=True))
+    # One line out of range is more likely a slip than a list that is the other way round.
+    misfits = sum(row >= height or col >= width for row, col in lines)
+    return True if misfits > 1 and max(two) < height and max(one) < width else None
 
 
 def _locate(

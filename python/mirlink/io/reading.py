@@ -161,15 +161,18 @@ def _view(table: Grid | Matrix) -> View:
 
 def _associations(table: Grid | Matrix, rows: Side, cols: Side, options: PairOptions) -> Matrix:
     if isinstance(table, Grid) and options.layout != "matrix":
+        undecided = ValueError(
+            f"cannot tell whether {table.where} is a matrix or a list of pairs; "
+            "settle it with layout='matrix' or 'pairs' (--layout)"
+        )
         if options.layout is not None or layouts.is_list(table):
+            if options.layout is None and layouts.may_be_matrix(table, rows, cols):
+                raise undecided
             return Matrix(read_associations(table, rows, cols, options), table.where)
         matrix = read_matrix(table)
         if layouts.may_be_pairs(matrix, rows, cols):
             if not (rows.size or cols.size) and options.index_base is None:
-                raise ValueError(
-                    f"cannot tell whether {table.where} is a matrix or a list of pairs; "
-                    "settle it with layout='matrix' or 'pairs' (--layout)"
-                )
+                raise undecided
             return Matrix(read_associations(table, rows, cols, options), table.where)
     else:
         matrix = _as_matrix(table)

@@ -122,21 +122,26 @@ def _below_titles(grid: Grid, rows: list[list[str]], knows: Knows | None) -> int
         near = {fold(cell) for row in rows[at + 1 : _MOST_ABOVE] for cell in row[:2]}
         cell = next((cell for cell in rows[at] if cell.strip()), "")
         recurs = fold(cell) in near or fold(cell) in later
+        last = fold(rows[at][-1]) if len(rows[at]) > 1 else ""
+        if _has_digit(last) and len(last) > 3 and fold(rows[-1][-1]).startswith(last[:3]):
+            return True  # it ends in a name like the table's last, such as "miR-21"
         return recurs or whole_number(cell) is not None or bool(knows and knows(cell))
 
     def is_title(row: list[str]) -> bool:
         if grid.separator == SPACES and wide and len(row) > grid.width:
             return whole_number(row[-1]) is None or whole_number(rows[-1][-1]) is None
-        return (wide and count_filled(row) < 2) or row[0].startswith("#")
+        is_comment = row[0].startswith("#") and not row[0][1:2].isalnum()
+        return is_comment or (wide and count_filled(row) < 2)
 
     top = 0
     for at, row in enumerate(rows[: min(_MOST_ABOVE, len(rows) - 1)]):
         fits = count_filled(row) > 1 or not wide
         if fits and is_header(row) and (grid.separator != SPACES or len(row) <= grid.width):
             return at
-        if is_record(at):
+        if not row or is_record(at):
             break
-        if at == top and (is_title(row) or _heads_numbers(rows[at + 1 : at + 5])):
+        above_header = _heads_numbers(rows[at + 1 : at + 5]) and whole_number(row[-1]) is None
+        if at == top and (is_title(row) or above_header):
             top += 1
     return top
 
