@@ -177,7 +177,7 @@ def _is_header(grid: Grid, rows: list[list[str]], at: int, knows: Knows | None) 
         return True
     # "Substanz" above "CID:137" is a header, but "bantam" above "miR-21" is a miRNA.
     odd = [not _has_digit(cell) and all(map(_has_digit, below)) for cell, below in pairs]
-    if not any(odd) or any(map(_has_digit, names)):
+    if not any(odd) or any(map(_has_digit, first)):
         return False
     if knows or (len(odd) == 2 and all(odd)):
         warnings.warn(f"{grid.place(at)} is taken as a header: {first}", stacklevel=2)
