@@ -3,11 +3,14 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 import warnings
 import weakref
+from itertools import count
 from pathlib import Path
 
+import joblib
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -48,11 +51,22 @@ def test_threads_give_the_same_figures_and_report_the_iteration_cap_once():
 
 
 def test_an_error_in_a_fold_arrives_and_restores_the_process():
+    both_running, numbers = threading.Barrier(2, timeout=30), count()
+
+    class Failing(Votes):
+        def fit(self, network):
+            if (number := next(numbers)) < 2:
+                both_running.wait()
+            if number == 0:
+                raise ValueError("the first fit fails while the second is running")
+            time.sleep(0.2)
+            super().fit(network)
+
     mirlink.cross_validate(Votes(), NETWORK, n_jobs=1)
     with threadpool_limits(2):
         before = (threadpool_info(), warnings.showwarning, list(warnings.filters))
-        with pytest.raises(ValueError, match="beta"):
-            mirlink.cross_validate("bnnr:beta=-1", NETWORK, repeats=9, n_jobs=2)
+        with pytest.raises(ValueError, match="first fit"), joblib.parallel_config("threading"):
+            mirlink.cross_validate(Failing(), NETWORK, repeats=9, n_jobs=2)
         assert (threadpool_info(), warnings.showwarning, warnings.filters) == before
 
 

@@ -7,6 +7,7 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from importlib import import_module
 from typing import Any
 
@@ -15,10 +16,19 @@ from threadpoolctl import ThreadpoolController
 Caught = list[tuple[type[Warning], str]]
 
 
-class _Isolation:
-    """Thread limits and warning filters belong to the process, but folds may share one.
+@lru_cache(maxsize=1)
+def _libraries(modules_loaded: int) -> Any:
+    """Finding the libraries takes milliseconds, and only an import brings a new one."""
+    import_module("mirlink._core")  # its OpenBLAS must be loaded to be limited
+    return ThreadpoolController()
 
-    So the first fold to enter sets them and the last to leave restores them.
+
+class _Isolation:
+    """Warning filters belong to the process, but folds may share one.
+
+    So the first fold to enter sets them and the last to leave restores them. Thread limits can
+    only be restored by the thread that set them, so each fold has its own; a caller whose folds
+    run in threads stays inside until all have left, which holds the process-wide limits steady.
     """
 
     def __init__(self) -> None:
@@ -26,40 +36,25 @@ class _Isolation:
         self._inside = 0
         self._restore = ExitStack()
         self._thread = threading.local()
-        self._libraries: Any = None
-        self._modules_seen = 0
 
     @contextmanager
     def __call__(self) -> Iterator[Caught]:
         caught: Caught = []
         outer = getattr(self._thread, "caught", None)
-        self._enter()
-        self._thread.caught = caught
-        try:
-            # OpenMP counts its threads for each calling thread.
-            with self._libraries.select(user_api="openmp").limit(limits=1):
-                yield caught
-        finally:
-            self._thread.caught = outer
-            self._leave()
-
-    def _enter(self) -> None:
         with self._lock:
-            # Finding the libraries takes milliseconds, and only an import brings a new one.
-            if is_stale := len(sys.modules) != self._modules_seen:
-                import_module("mirlink._core")  # its OpenBLAS must be loaded to be limited
-                self._libraries, self._modules_seen = ThreadpoolController(), len(sys.modules)
-            if is_stale or not self._inside:
-                self._restore.enter_context(self._libraries.select(user_api="blas").limit(limits=1))
             if not self._inside:
                 self._collect_warnings()
             self._inside += 1
-
-    def _leave(self) -> None:
-        with self._lock:
-            self._inside -= 1
-            if not self._inside:
-                self._restore.close()
+        try:
+            self._thread.caught = caught
+            with _libraries(len(sys.modules)).limit(limits=1):
+                yield caught
+        finally:
+            self._thread.caught = outer
+            with self._lock:
+                self._inside -= 1
+                if not self._inside:
+                    self._restore.close()
 
     def _collect_warnings(self) -> None:
         self._restore.enter_context(warnings.catch_warnings())

@@ -93,11 +93,10 @@ def _results(
             client = _client(execution.scheduler, stack)
             stack.enter_context(joblib.parallel_config("dask", client=client, scatter=[network]))
             n_jobs = -1
+        # Held until the last fit ends. It also drops joblib's notice of cancelled tasks.
+        stack.enter_context(isolated())
         if getattr(joblib.parallel.get_active_backend(prefer)[0], "supports_sharedmem", False):
             work = stack.enter_context(_awaited(_fit))
-        # Held for the whole run, so that limits are set once and joblib's notice of tasks
-        # cancelled by an error or Ctrl-C is dropped.
-        stack.enter_context(isolated())
         parallel = joblib.Parallel(n_jobs, return_as="generator_unordered", prefer=prefer)
         yield stack.enter_context(closing(parallel(joblib.delayed(work)(*task) for task in tasks)))
 
