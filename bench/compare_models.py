@@ -45,7 +45,6 @@ METRICS = {
     "auc_col_fixed": "miRNA-fixed AUC",
     "auc_row_fixed": "molecule-fixed AUC",
 }
-USUAL_METRICS = ["auc", "average_precision"]
 
 load = functools.cache(mirlink.datasets.load)
 
@@ -107,6 +106,11 @@ def finished(folder):
     return pd.DataFrame(rows, columns=[*Run._fields, *METRICS])
 
 
+def shown_metrics(protocol):
+    others = ["auc_col_fixed", "auc_row_fixed"] if protocol == "loo" else ["average_precision"]
+    return ["auc", *others]
+
+
 def figure(value, metric):
     return f"{value:.{3 if metric == 'average_precision' else 4}f}".removeprefix("0")
 
@@ -134,12 +138,11 @@ def spread_cell(runs, metrics):
 
 
 def table(results, protocol):
-    runs = results[results.protocol == protocol]
+    runs, metrics = results[results.protocol == protocol], shown_metrics(protocol)
     if protocol in UNSEEDED:
-        shown = ["auc", "auc_col_fixed", "auc_row_fixed"] if protocol == "loo" else USUAL_METRICS
-        rows = [[model, *(mean_cell(runs, model, [m], 1) for m in shown)] for model in MODELS]
-        return markdown(["model", *map(METRICS.get, shown)], rows)
-    datasets, metrics = PROTOCOLS[protocol][0], USUAL_METRICS
+        rows = [[model, *(mean_cell(runs, model, [m], 1) for m in metrics)] for model in MODELS]
+        return markdown(["model", *map(METRICS.get, metrics)], rows)
+    datasets = PROTOCOLS[protocol][0]
     columns = [runs[runs.dataset == dataset] for dataset in datasets]
     rows = [[model, *(mean_cell(c, model, metrics, SEEDS) for c in columns)] for model in MODELS]
     rows.append(["SD of stack", *(spread_cell(column, metrics) for column in columns)])
@@ -150,14 +153,14 @@ def losses(results):
     """Wherever a model beats Stack on the seeds that both ran, the one that does so by most."""
     rows = []
     for (protocol, dataset), runs in results.groupby(["protocol", "dataset"], sort=False):
-        for metric, label in METRICS.items():
+        for metric in shown_metrics(protocol):
             by_seed = runs.pivot(index="seed", columns="model", values=metric)
             if "stack" not in by_seed:
                 continue
             gaps = by_seed.sub(by_seed["stack"], axis=0).mean()
             if gaps.max() > 0:
                 gap, spread = figure(gaps.max(), metric), spread_cell(runs, [metric])
-                rows.append([protocol, dataset, label, gaps.idxmax(), gap, spread])
+                rows.append([protocol, dataset, METRICS[metric], gaps.idxmax(), gap, spread])
     return markdown(["protocol", "dataset", "figure", "beaten by", "gap", "SD of stack"], rows)
 
 
