@@ -13,7 +13,7 @@ def test_fit(benchmark, quick, name):
     if not quick and not os.environ.get("MIRLINK_DATA"):
         pytest.skip("needs the public data: set MIRLINK_DATA to its folder")
     network = datasets.load("example" if quick else name)
-    benchmark.group = f"fit {name}"
+    benchmark.group = f"solve {name} amcsmma"  # beside the full-SVD reference
     benchmark.pedantic(Stack().fit, (network,), rounds=1 if quick else 5)
 
 

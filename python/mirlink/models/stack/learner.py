@@ -40,7 +40,7 @@ class Learner:
         # Raw votes tell the strongest apart and their roots the faint ones, so members differ.
         if not self._compress:
             return features
-        roots: Matrix = features / np.sqrt(np.abs(features) + 0.01)
+        roots: Matrix = np.divide(features, np.sqrt(np.abs(features) + 0.01))
         return roots
 
     def log_odds(self, features: Matrix) -> Matrix:

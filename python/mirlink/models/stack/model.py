@@ -62,7 +62,7 @@ class Stack(Model):
         completion = self._completion()
         known = network.associations != 0
         if known.all() or not known.any():
-            return known.astype(np.float64)
+            return network.associations.copy()
         check_memory(_needed_bytes(*known.shape), "Stack")
         # Training amplifies rounding, and the rounding of a product follows its thread count.
         with threadpool_limits(1, user_api="blas"):

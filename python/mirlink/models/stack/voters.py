@@ -121,8 +121,9 @@ class Voters:
     def _agreement_votes(self) -> Iterator[Matrix]:
         """Similar nodes, weighed by how alike the two profiles would be if the pair were true."""
         shared = self._spread(self._shared)
-        agreement = (shared + 1) / (self.degree[self.linked, None] + self.degree - shared)
-        yield _strongest(self._linked_voters, agreement * self._side.neighbours[self.linked] ** 2)
+        agreement = np.divide(shared + 1, self.degree[self.linked, None] + self.degree - shared)
+        similarity = self._side.neighbours[self.linked]
+        yield _strongest(self._linked_voters, agreement * (similarity * similarity))
         yield self._linked_voters @ (agreement * agreement * self._side.mutual[self.linked])
         yield self._linked_voters @ (agreement * self._side.sharp_regression[self.linked])
 
