@@ -4,7 +4,7 @@ file(READ "${CMAKE_CURRENT_LIST_DIR}/python/mirlink/__init__.py" package_source)
 string(REGEX MATCH "__version__ = \"([0-9.]+)\"" _ "${package_source}")
 project(mirlink VERSION ${CMAKE_MATCH_1} LANGUAGES CXX)
 
-option(MIRLINK_TESTS "Build the C++ tests and benchmark; needs doctest" OFF)
+option(MIRLINK_TESTS "Build the C++ tests; needs doctest" OFF)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()

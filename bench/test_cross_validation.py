@@ -1,6 +1,5 @@
 """Throughput on one core against two, and the share of the cores' time spent outside the fits."""
 
-import os
 from time import perf_counter
 
 import numpy as np
@@ -21,11 +20,9 @@ CASES = {
 
 @pytest.mark.parametrize("n_jobs", [1, 2])
 @pytest.mark.parametrize("case", CASES)
-def test_cross_validation(benchmark, quick, case, n_jobs):
-    dataset, model, repeats = CASES[case]
-    if not quick and not os.environ.get("MIRLINK_DATA"):
-        pytest.skip("needs the public data: set MIRLINK_DATA to its folder")
-    network = mirlink.datasets.load("example" if quick else dataset)
+def test_cross_validation(benchmark, quick, dataset, case, n_jobs):
+    name, model, repeats = CASES[case]
+    network = mirlink.datasets.load(dataset(name))
     options = {"n_splits": 2} if quick else {"repeats": repeats}
     mirlink.cross_validate(model, network, n_splits=2, n_jobs=1)  # this process's own imports
 

@@ -1,6 +1,5 @@
 """Reading a text matrix beside pandas.read_csv, and loading Dataset 1."""
 
-import os
 
 import numpy as np
 import pandas as pd
@@ -45,7 +44,6 @@ def test_pandas_read_csv(benchmark, files):
     assert table.shape == (size, size)
 
 
-@pytest.mark.skipif(not os.environ.get("MIRLINK_DATA"), reason="needs MIRLINK_DATA")
 @pytest.mark.benchmark(group="datasets")
-def test_load_dataset_1(benchmark):
-    assert benchmark(datasets.load, "smmirna-1").shape == (831, 541)
+def test_load_dataset_1(benchmark, dataset):
+    assert benchmark(datasets.load, dataset("smmirna-1")).associations.any()

@@ -12,6 +12,7 @@ endfunction()
 locate_in_package(eigen_config cmeel-eigen Eigen3Config.cmake)
 locate_in_package(openblas_config scipy-openblas32 OpenBLASConfig.cmake)
 locate_in_package(openblas_licence scipy-openblas32 LICENSE.txt)
+locate_in_package(pybind11_licence pybind11 LICENSE)
 cmake_path(GET eigen_config PARENT_PATH Eigen3_DIR)
 include("${openblas_config}")
 

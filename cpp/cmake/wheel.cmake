@@ -14,3 +14,5 @@ file(GLOB openblas_runtime
 install(PROGRAMS ${openblas_runtime} DESTINATION "mirlink$<$<NOT:$<PLATFORM_ID:Windows>>:/.libs>")
 install(FILES "${openblas_licence}"
   DESTINATION "${SKBUILD_METADATA_DIR}/licenses" RENAME OpenBLAS.txt)
+install(FILES "${pybind11_licence}"
+  DESTINATION "${SKBUILD_METADATA_DIR}/licenses" RENAME pybind11.txt)

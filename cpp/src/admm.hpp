@@ -19,22 +19,32 @@ struct Round {
   Factors<T> linear;               ///< G
   std::vector<double> thresholds;  ///< w/β
   double dual_step = 1;            ///< s/β
+  Index trusted = 0;               ///< thresholds beyond this many are only lower bounds
 };
+
+/// The least error worth asking for, of a matrix whose norm is `size`.
+template <class T>
+double rounding_error(double size) {
+  return (30 * std::numeric_limits<T>::epsilon() * size) + 1e-30;
+}
 
 /// How exact the next thresholding must be, given how far the last step moved the iterate.
 template <class T>
-Accuracy accuracy_for(int iteration, double moved, double size, Index nodes) {
+Accuracy accuracy_for(int iteration, double moved, double size, Index nodes, bool may_stop) {
   // Errors spread over the rows, so this much keeps a cell's error near a thousandth.
   const double affordable = KNOB(tol, 2e-3) * std::sqrt(static_cast<double>(nodes));
-  const double rounding = (30 * std::numeric_limits<T>::epsilon() * size) + 1e-30;
+  const double rounding = rounding_error<T>(size);
   // The stopping rule reads `moved`, so errors must stay small beside it too.
   return {std::max(rounding, std::min(affordable, KNOB(tolm, 0.2) * moved)),
-          std::max(rounding, std::min(affordable * KNOB(rtol, 0.5), KNOB(rtolm, 0.02) * moved)), iteration == 1};
+          std::max(rounding, std::min(affordable * KNOB(rtol, 0.5),
+                                      (may_stop ? KNOB(rtols, 0.003) : KNOB(rtolm, 0.02)) * moved)),
+          iteration == 1};
 }
 
-/// The one ADMM loop. Appends the round to `result`.
+/// The one ADMM loop. Appends the round to `result`, unless it needed a threshold that it cannot
+/// trust: then it returns false.
 template <class T>
-void run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const Round<T>& round,
+bool run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const Round<T>& round,
                const Settings& settings, const Observer& observer, Result& result) {
   std::vector<double>& history = result.history.emplace_back();
   history.reserve(std::min(settings.max_iter, 4096));
@@ -46,8 +56,13 @@ void run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const R
   for (int iteration = 1; iteration <= settings.max_iter && !converged && !result.cancelled;
        ++iteration) {
     TRACE("step %d moved %.3g\n", iteration, moved);
-    const Factors<T> thresholded = threshold.apply(team, iterate.operand, round.thresholds,
-                                                   accuracy_for<T>(iteration, moved, size, nodes));
+    const Factors<T> thresholded = threshold.apply(
+        team, iterate.operand, round.thresholds,
+        accuracy_for<T>(iteration, moved, size, nodes, last_change <= 1.1 * settings.tol1));
+    if (thresholded.rank > round.trusted) {
+      result.history.pop_back();
+      return false;
+    }
     const auto norms = iterate.advance(team, thresholded, round.dual_step);
     const double change = size > 0 ? norms.change / size : norms.change;
     converged = change <= settings.tol1 &&
@@ -61,6 +76,7 @@ void run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const R
   }
   result.iterations.push_back(static_cast<int>(history.size()));
   result.converged = result.converged && converged && !result.cancelled;
+  return true;
 }
 
 }  // namespace mirlink::detail

@@ -7,6 +7,7 @@
 #include <utility>
 #include <vector>
 
+#include "knob.hpp"
 #include "products.hpp"
 #include "simd.hpp"
 
@@ -22,7 +23,6 @@ class Basis {
  public:
   /// What a column becomes: `scale` times column `image` of the images, moving as column `origin`.
   struct Source {
-    double value = 0;
     double scale = 0;
     Index image = fresh;
     Index origin = fresh;
@@ -53,19 +53,16 @@ class Basis {
       }
       return sum;
     });
-    if (!(distance < T(0.1))) {  // a jump says nothing about the next step
+    if (!(distance < T(KNOB(jump, 0.05)))) {  // a jump says nothing about the next step
       velocity.all().col(col).setZero();
     }
     return distance;
   }
 
-  /// Replaces the columns by `sources`, in order of value so that those which mix are neighbours.
-  /// `advance` also moves them a step ahead. `spare` is traded for a buffer that is no longer used.
-  void rebuild(Team& team, const Storage<T>& images, std::vector<Source>& sources, bool advance,
-               Storage<T>& spare) {
-    std::sort(sources.begin(), sources.end(), [](const Source& a, const Source& b) {
-      return a.value != b.value ? a.value > b.value : a.image < b.image;
-    });
+  /// Replaces the columns by `sources`; `advance` also moves them a step ahead. `spare` is traded
+  /// for a buffer that is no longer used.
+  void rebuild(Team& team, const Storage<T>& images, const std::vector<Source>& sources,
+               bool advance, Storage<T>& spare) {
     const Index n = images.rows();
     const auto width = static_cast<Index>(sources.size());
     spare.resize(n, width);
@@ -82,17 +79,17 @@ class Basis {
       if (source.image == fresh) {
         next.setZero();
       } else {
-        next = (images.all().col(source.image) * static_cast<T>(source.scale)) + (speed * T(advance));
+        next =
+            (images.all().col(source.image) * static_cast<T>(source.scale)) + (speed * T(advance));
       }
     });
     std::swap(vectors, velocity);
     std::swap(vectors, spare);
   }
 
-  /// Adds to each of `columns` a random vector of length `size`, outside the present span.
-  void stir(Team& team, const std::vector<Index>& columns, double size) {
-    const auto count = static_cast<Index>(columns.size());
-    if (count == 0) {
+  /// Adds to each of the last `count` columns a random vector of length `size`, outside the span.
+  void stir(Team& team, Index count, double size) {
+    if (count <= 0) {
       return;
     }
     auto noise = noise_.resize(vectors.rows(), count);
@@ -106,7 +103,7 @@ class Basis {
     multiply<T>(team, vectors.all(), Op::transposed, noise, overlap);
     multiply<T>(team, vectors.all(), Op::plain, overlap, noise, -1, 1);
     for (Index col = 0; col < count; ++col) {
-      auto vector = vectors.all().col(columns[col]);
+      auto vector = vectors.all().col(width() - count + col);
       vector += noise.col(col).normalized() * static_cast<T>(size);
       vector.normalize();
     }
@@ -123,11 +120,12 @@ class Basis {
       }
       // The shift lets dependent columns through; their rounding errors become new directions.
       overlaps.diagonal().array() += 10 * Eigen::NumTraits<T>::epsilon() * static_cast<T>(width());
-      if (!Linalg<T>::cholesky(overlaps)) {
+      if (!Linalg<T>::cholesky(overlaps) || !Linalg<T>::invert_lower(overlaps)) {
         return false;
       }
       for_panels(team, Panels(vectors.rows()), [&](Range rows, Index) {
-        Linalg<T>::divide_by_transposed(overlaps, vectors.all().middleRows(rows.start, rows.size));
+        Linalg<T>::multiply_by_lower_transposed(overlaps,
+                                                vectors.all().middleRows(rows.start, rows.size));
       });
       for_columns(team, width(), [&](Index col) { vectors.all().col(col).normalize(); });
     }
@@ -136,13 +134,13 @@ class Basis {
 
  private:
   // Knuth's 64-bit generator: its high bits are good enough, and it has no state to seed.
-  using Random = std::linear_congruential_engine<std::uint64_t, 6364136223846793005U,
-                                                 1442695040888963407U, 0>;
+  using Random =
+      std::linear_congruential_engine<std::uint64_t, 6364136223846793005U, 1442695040888963407U, 0>;
 
   static bool well_conditioned(ConstBlock<T> gram) {
     for (Index col = 0; col < gram.cols(); ++col) {
       const T own = gram(col, col);
-      if (!(own > T(0.5) && gram.col(col).squaredNorm() < T(1.25) * own * own)) {
+      if (!(own > T(0.5) && gram.col(col).squaredNorm() < T(1.5) * own * own)) {
         return false;
       }
     }

@@ -108,12 +108,12 @@ int mirlink_complete(int layout, int rows, int cols, const double* matrix,
       const Index cells = input.rows * input.cols;
       std::copy_n(mask, cells, observed.reserve(cells));
     }
-    const mirlink::Result result = mirlink::complete(
-        input, view(layout, observed.data(), rows, cols), output, converted(settings),
-        [&](const mirlink::Step& step) {
-          return progress == nullptr ||
-                 progress(step.round, step.iteration, step.change, context) == 0;
-        });
+    const mirlink::Result result =
+        mirlink::complete(input, view(layout, observed.data(), rows, cols), output,
+                          converted(settings), [&](const mirlink::Step& step) {
+                            return progress == nullptr ||
+                                   progress(step.round, step.iteration, step.change, context) == 0;
+                          });
     if (iterations != nullptr) {
       std::fill_n(iterations, settings->rounds, 0);
       std::copy(result.iterations.begin(), result.iterations.end(), iterations);

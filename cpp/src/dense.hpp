@@ -81,8 +81,9 @@ class Dense {
       spent_ = below_;
       return driver(found_.data(), spent_.data());
     };
-    if (!with_vectors &&
-        attempt([&](T* values, T* rest) { return Linalg<T>::tridiagonal_values(n, values, rest); })) {
+    if (!with_vectors && attempt([&](T* values, T* rest) {
+          return Linalg<T>::tridiagonal_values(n, values, rest);
+        })) {
       return true;
     }
     auto vectors = vectors_.resize(n, n);

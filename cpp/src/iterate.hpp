@@ -41,10 +41,11 @@ class Iterate {
     tiling_.each(team, [&](const Tile& tile, Index) {
       Tiling<T>::for_cells(tile, matrix.row_stride <= matrix.col_stride, [&](Index row, Index col) {
         const double value = matrix(tile.rows.start + row, tile.cols.start + col);
-        const bool seen = mask.data == nullptr ? value != 0 : mask(tile.rows.start + row, tile.cols.start + col);
+        const bool seen =
+            mask.data == nullptr ? value != 0 : mask(tile.rows.start + row, tile.cols.start + col);
         const Index cell = tile.column_offset(col) + row;
         result_.data()[cell] = seen ? static_cast<T>(value) : 0;
-        flags_.data()[cell] = !seen ? 0 : value == 0 ? observed | given_zero : observed;
+        flags_.data()[cell] = flags_for(seen, seen && value == 0);
       });
     });
   }
@@ -56,7 +57,7 @@ class Iterate {
       std::uint8_t* flags = flags_.data();
       for (Index cell = tile.offset, end = tile.column_offset(tile.cols.size); cell < end; ++cell) {
         const bool zero = (flags[cell] & given_zero) != 0;
-        flags[cell] = zero ? observed | given_zero : result[cell] != 0 ? observed : 0;
+        flags[cell] = flags_for(zero || result[cell] != 0, zero);
       }
     });
   }
@@ -69,6 +70,11 @@ class Iterate {
     });
     return operand;
   }
+
+  void save_result() {
+    std::copy_n(result_.data(), tiling_.cells(), saved_.reserve(tiling_.cells()));
+  }
+  void restore_result() { std::swap(result_, saved_); }
 
   double result_norm(Team& team) {
     tiling_.each(team, [&](const Tile& tile, Index index) {
@@ -83,11 +89,13 @@ class Iterate {
     damping_ = static_cast<T>(beta / (alpha + beta));
     const auto weight = static_cast<T>(alpha / beta);
     const auto inverse = static_cast<T>(1 / beta);
-    return pass(team, linear, [=](Cell cell, T linear_term) {
-             cell.pull = ((cell.seen ? weight : 0) * cell.result) + (inverse * linear_term);
-             cell.y = inverse * cell.result;
-             return cell.result;
-           }).size;
+    return pass(team, linear,
+                [=](Cell cell, T linear_term) {
+                  cell.pull = ((cell.seen ? weight : 0) * cell.result) + (inverse * linear_term);
+                  cell.y = inverse * cell.result;
+                  return cell.result;
+                })
+        .size;
   }
 
   /// Finishes a step with the thresholded matrix, and prepares the next.
@@ -117,6 +125,10 @@ class Iterate {
     T z;
     bool seen;
   };
+
+  static std::uint8_t flags_for(bool seen, bool zero) {
+    return static_cast<std::uint8_t>((seen ? observed : 0) + (zero ? given_zero : 0));
+  }
 
   static T estimate(T sum, bool seen, T damping) {
     const T damped = sum * (seen ? damping : 1);
@@ -174,7 +186,7 @@ class Iterate {
   }
 
   Tiling<T> tiling_;
-  Buffer<T> result_, z_, y_, pull_;
+  Buffer<T> result_, saved_, z_, y_, pull_;
   Buffer<std::uint8_t> flags_;
   std::vector<Norms> norms_;
   T damping_ = 1;

@@ -39,8 +39,8 @@ void weigh_leading(ConstBlock<T> vectors, ConstBlock<T> images, bool symmetric,
   Small rotation = inner(symmetric ? vectors : images, images);
   Small gram = inner(vectors, vectors);
   std::array<double, leading_terms> theta{};
-  std::array<double, Linalg<double>::generalised_work(leading_terms)> work{};
-  std::array<int, Linalg<double>::generalised_integers(leading_terms)> integers{};
+  std::array<double, Linalg<double>::eigen_work(leading_terms)> work{};
+  std::array<int, Linalg<double>::eigen_integers(leading_terms)> integers{};
   if (!Linalg<double>::generalised_eigen(rotation, gram, theta.data(), work.data(),
                                          integers.data())) {
     return;  // the float weights stand

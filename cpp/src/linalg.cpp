@@ -17,8 +17,7 @@
 #else
 #define MIRLINK_SYMBOL(name) name
 #endif
-#define MIRLINK_BLAS(name) \
-  choose<T>(MIRLINK_SYMBOL(cblas_s##name), MIRLINK_SYMBOL(cblas_d##name))
+#define MIRLINK_BLAS(name) choose<T>(MIRLINK_SYMBOL(cblas_s##name), MIRLINK_SYMBOL(cblas_d##name))
 #define MIRLINK_LAPACK(name) \
   choose<T>(MIRLINK_SYMBOL(LAPACKE_s##name##_work), MIRLINK_SYMBOL(LAPACKE_d##name##_work))
 
@@ -89,19 +88,38 @@ bool Linalg<T>::cholesky(Block<T> a) {
 }
 
 template <class T>
-void Linalg<T>::divide_by_transposed(ConstBlock<T> lower, Block<T> b) {
-  MIRLINK_BLAS(trsm)(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
+bool Linalg<T>::invert_lower(Block<T> a) {
+  return succeeded(MIRLINK_LAPACK(trtri)(layout, 'L', 'N', narrow(a.rows()), a.data(), stride(a)));
+}
+
+template <class T>
+void Linalg<T>::multiply_lower(ConstBlock<T> lower, Block<T> b) {
+  MIRLINK_BLAS(trmm)(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit,
                      narrow(b.rows()), narrow(b.cols()), 1, lower.data(), stride(lower), b.data(),
                      stride(b));
+}
+
+template <class T>
+void Linalg<T>::multiply_by_lower_transposed(ConstBlock<T> lower, Block<T> b) {
+  MIRLINK_BLAS(trmm)(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
+                     narrow(b.rows()), narrow(b.cols()), 1, lower.data(), stride(lower), b.data(),
+                     stride(b));
+}
+
+template <class T>
+bool Linalg<T>::eigen(Block<T> a, T* values, T* work, int* integers) {
+  const Index n = a.rows();
+  return succeeded(MIRLINK_LAPACK(syevd)(layout, 'V', 'L', narrow(n), a.data(), stride(a), values,
+                                         work, narrow(eigen_work(n)), integers,
+                                         narrow(eigen_integers(n))));
 }
 
 template <class T>
 bool Linalg<T>::generalised_eigen(Block<T> a, Block<T> b, T* values, T* work, int* integers) {
   const Index n = a.rows();
   return succeeded(MIRLINK_LAPACK(sygvd)(layout, 1, 'V', 'L', narrow(n), a.data(), stride(a),
-                                         b.data(), stride(b), values, work,
-                                         narrow(generalised_work(n)), integers,
-                                         narrow(generalised_integers(n))));
+                                         b.data(), stride(b), values, work, narrow(eigen_work(n)),
+                                         integers, narrow(eigen_integers(n))));
 }
 
 template <class T>

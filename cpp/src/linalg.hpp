@@ -21,13 +21,18 @@ struct Linalg {
   /// c = a·b
   static void multiply_symmetric(ConstBlock<T> a, ConstBlock<T> b, Block<T> c);
   static bool cholesky(Block<T> a);
-  /// b = b·lower⁻ᵀ
-  static void divide_by_transposed(ConstBlock<T> lower, Block<T> b);
+  static bool invert_lower(Block<T> a);
+  /// b = lower·b
+  static void multiply_lower(ConstBlock<T> lower, Block<T> b);
+  /// b = b·lowerᵀ
+  static void multiply_by_lower_transposed(ConstBlock<T> lower, Block<T> b);
 
-  /// Solves a·x = λ·b·x, leaving x in `a` and b's Cholesky factor in `b`.
+  /// Leaves the eigenvectors in `a`. `work` holds eigen_work(n) and `integers` eigen_integers(n).
+  static bool eigen(Block<T> a, T* values, T* work, int* integers);
+  /// The same for a·x = λ·b·x; overwrites `b`.
   static bool generalised_eigen(Block<T> a, Block<T> b, T* values, T* work, int* integers);
-  static constexpr Index generalised_work(Index n) { return 1 + (70 * n) + (2 * n * n); }
-  static constexpr Index generalised_integers(Index n) { return 3 + (5 * n); }
+  static constexpr Index eigen_work(Index n) { return 1 + (36 * n) + (2 * n * n); }
+  static constexpr Index eigen_integers(Index n) { return 3 + (5 * n); }
 
   /// Reduces `a` to tridiagonal form, leaving the reflectors in it and in `tau`.
   static void tridiagonalise(Block<T> a, T* diagonal, T* below, T* tau, Buffer<T>& work);

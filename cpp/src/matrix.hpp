@@ -54,7 +54,7 @@ class Storage {
   Map resize(Index rows, Index cols) {
     constexpr Index line = 64 / sizeof(T);
     // An odd number of lines keeps the columns from falling into the same cache sets.
-    stride_ = (((rows + line - 1) / line) | 1) * line;
+    stride_ = (((rows + line - 1) / line / 2 * 2) + 1) * line;
     buffer_.reserve(stride_ * cols);
     rows_ = rows;
     cols_ = cols;

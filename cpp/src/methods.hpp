@@ -24,7 +24,7 @@ class Methods {
              const Observer& observer) {
     iterate_.reset(problem.matrix.rows, problem.matrix.cols, problem.symmetric);
     iterate_.load(team, problem.matrix, problem.mask);
-    threshold_.reset(problem.dense_only);
+    threshold_.reset(problem.dense_only, true);
     truncation_.reset(problem.dense_only);
     Result result;
     result.converged = true;
@@ -34,12 +34,16 @@ class Methods {
       round_.thresholds.assign(std::min(problem.matrix.rows, problem.matrix.cols),
                                1 / settings.beta);
       round_.dual_step = 1;
+      round_.trusted = static_cast<Index>(round_.thresholds.size());
       if (settings.method == Method::amcsmma) {
         set_up_amcsmma(team, problem, settings);
       } else if (settings.method == Method::tspn) {
-        set_up_tspn(team, settings);
+        set_up_tspn(team, settings, round_.index > 0 && !problem.dense_only);
       }
-      run_round(team, iterate_, threshold_, round_, settings, observer, result);
+      while (!run_round(team, iterate_, threshold_, round_, settings, observer, result)) {
+        iterate_.restore_result();
+        set_up_tspn(team, settings, false);
+      }
     }
     return result;
   }
@@ -64,9 +68,17 @@ class Methods {
     }
   }
 
-  void set_up_tspn(Team& team, const Settings& settings) {
+  void set_up_tspn(Team& team, const Settings& settings, bool leading_only) {
     if (settings.p < 1) {
-      threshold_.singular_values(team, iterate_.result_as_operand(team), round_.thresholds);
+      Operand<T>& operand = iterate_.result_as_operand(team);
+      // A later round's target has low rank. Values this far under their own threshold hardly ever
+      // survive, so a bound stands for them, and the round starts again if one does.
+      const double floor =
+          leading_only ? std::pow(settings.p / (8 * settings.beta), 1 / (2 - settings.p)) : 0;
+      round_.trusted = threshold_.singular_values(team, operand, floor, round_.thresholds);
+      if (leading_only) {
+        iterate_.save_result();
+      }
       for (double& value : round_.thresholds) {
         value = settings.p * std::pow(value, settings.p - 1) / settings.beta;
       }
@@ -83,8 +95,10 @@ class Methods {
     cutoffs_.assign(round_.thresholds.size(), std::numeric_limits<double>::infinity());
     std::fill_n(cutoffs_.begin(), rank, 0);
     Operand<T>& operand = iterate_.result_as_operand(team);
-    const double tolerance = 30 * std::numeric_limits<T>::epsilon() * iterate_.result_norm(team) + 1e-30;
-    const Factors<T> truncated = truncation_.apply(team, operand, cutoffs_, {tolerance, tolerance, true});
+    const double tolerance =
+        rounding_error<T>(iterate_.result_norm(team));
+    const Factors<T> truncated =
+        truncation_.apply(team, operand, cutoffs_, {tolerance, tolerance, true});
     auto left = left_.resize(operand.cells.rows(), truncated.rank);
     auto right = right_.resize(operand.cells.cols(), truncated.rank);
     for (Index col = 0; col < truncated.rank; ++col) {

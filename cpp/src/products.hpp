@@ -92,13 +92,19 @@ void multiply(Team& team, const Operand<T>& operand, ConstBlock<T> b, Block<T> o
   });
 }
 
-/// out = aᵀ·b, where that is known to be symmetric: half of it is computed, and mirrored.
-template <class T>
-void symmetric_product(Team& team, ConstBlock<T> a, ConstBlock<T> b, Block<T> out) {
+/// out = aᵀ·b, where that is known to be symmetric: half of it is computed, and mirrored. One
+/// thread first does `aside`, serial work that the others would have to wait for.
+template <class T, class Aside>
+void symmetric_product(Team& team, ConstBlock<T> a, ConstBlock<T> b, Block<T> out, Aside aside) {
   const Index n = out.rows();
   const Index width = std::clamp<Index>(n / 96 * 16, 24, 384);
   count_product(team, n, n / 2, a.rows());
-  team.run((n + width - 1) / width, [&](Index strip, Index) {
+  team.run(((n + width - 1) / width) + 1, [&](Index task, Index) {
+    if (task == 0) {
+      aside();
+      return;
+    }
+    const Index strip = task - 1;
     const Index start = strip * width;
     const Index size = std::min(width, n - start);
     Linalg<T>::multiply(a.rightCols(n - start), Op::transposed, b.middleCols(start, size),
@@ -109,6 +115,11 @@ void symmetric_product(Team& team, ConstBlock<T> a, ConstBlock<T> b, Block<T> ou
       }
     }
   });
+}
+
+template <class T>
+void symmetric_product(Team& team, ConstBlock<T> a, ConstBlock<T> b, Block<T> out) {
+  symmetric_product<T>(team, a, b, out, [] {});
 }
 
 }  // namespace mirlink::detail

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <algorithm>
-#include <atomic>
 #include <cmath>
 #include <limits>
 #include <numeric>
+#include <utility>
 #include <vector>
 
+#include "clusters.hpp"
 #include "knob.hpp"
 #include "products.hpp"
 #include "simd.hpp"
@@ -15,244 +16,237 @@ namespace mirlink::detail {
 
 /// The small eigenproblem  projected·x = θ·gram·x  of a basis that is nearly right already.
 ///
-/// Both matrices are then nearly diagonal, and LAPACK would spend most of a step on them. Here it
-/// solves only the clusters of neighbours that mix strongly. All other pairs turn by their small
-/// first-order angles E, as I + E + E²/2, which costs one product.
+/// It is then nearly diagonal, and LAPACK would spend most of a step on it. Here LAPACK solves only
+/// the clusters of neighbours that mix strongly. All other pairs turn by their small first-order
+/// angles E, as I + E + E²/2, which takes two products.
 template <class T>
 class Ritz {
  public:
   Storage<T> projected;  ///< filled by the caller; overwritten
   Storage<T> gram;       ///< likewise
 
-  /// Finds the clusters and returns the sum of their cubed sizes. `squared` says that the values
-  /// are squared singular values. Couplings that together stay under `tolerance` are ignored.
-  double find_clusters(Team& team, bool squared, double tolerance, bool all_in_one) {
+  /// Replaces `gram` by the inverse of its Cholesky factor. The basis must run from large values
+  /// to small: each column then sheds exactly what it holds of larger ones, which the next product
+  /// would magnify.
+  bool factorise() {
+    auto factor = gram.all();
+    return Linalg<T>::cholesky(factor) && factor.diagonal().minCoeff() > T(0.05) &&
+           Linalg<T>::invert_lower(factor);
+  }
+
+  /// Solves to about `tolerance` in the Frobenius norm of the thresholded matrix. `squared` says
+  /// that θ are squared singular values; those under `level` will be dropped. False where LAPACK
+  /// fails or `budget` runs out.
+  bool solve(Team& team, bool squared, double level, double tolerance, double& budget) {
     const Index n = gram.cols();
     squared_ = squared;
+    level_ = static_cast<T>(level);
     negligible_ = static_cast<T>(tolerance / static_cast<double>(4 * n));
-    read_diagonal();
-    reach_.resize(n);
-    for_columns(team, n, [&](Index col) { reach_[col] = all_in_one ? n - 1 : reach(col); });
-    clusters_.clear();
-    clusters_.reserve(n);
-    double cost = 0;
-    for (Index start = 0, end = 0, col = 0; col < n; ++col) {
-      end = std::max(end, reach_[col] + 1);
-      if (end == col + 1) {
-        if (end - start > 1) {
-          clusters_.push_back({{start, end - start}});
-          cost += std::pow(static_cast<double>(end - start), 3);
-        }
-        start = end;
+    spare_.resize(n, n);
+    vectors_.resize(n, n);
+    standardise(team);
+    for (int pass = 0;; ++pass) {
+      const bool last = pass == 2 || n <= 16;
+      budget -= (4 * std::pow(n, 3)) + find_clusters(team, last);
+      if (budget < 0 || !clusters_.diagonalise(team, projected, vectors_, squared)) {
+        return false;
       }
-    }
-    return cost;
-  }
-
-  /// Diagonalises the clusters. False where the basis has lost its rank or LAPACK fails.
-  bool solve_clusters(Team& team) {
-    // The largest go first, so that the threads end together.
-    std::sort(clusters_.begin(), clusters_.end(),
-              [](const Cluster& a, const Cluster& b) { return a.range.size > b.range.size; });
-    Index cells = 0;
-    for (Cluster& cluster : clusters_) {
-      cluster.offset = cells;
-      cells += cluster.range.size * cluster.range.size;
-    }
-    largest_ = clusters_.empty() ? 0 : clusters_.front().range.size;
-    rotations_.reserve(cells);
-    work_.reserve(cluster_work() * team.size());
-    integers_.reserve(Linalg<double>::generalised_integers(largest_) * team.size());
-    std::atomic<bool> solved = true;
-    team.run(static_cast<Index>(clusters_.size()), [&](Index index, Index member) {
-      if (!solve(clusters_[index], member)) {
-        solved = false;
+      const Errors errors = find_angles(team);
+      TRACE("    clusters %ld ritz %.2g %.2g tol %.2g\n", clusters_.largest(), errors.coupling,
+            errors.stretch, tolerance);
+      if (last || clusters_.largest() == n) {
+        return std::isfinite(errors.coupling);
       }
-    });
-    if (solved) {
-      scratch_.reserve(largest_ * gram.cols() * 2);
-      team.run(2, [&](Index index, Index) {
-        rotate_both_sides(index == 0 ? projected.all() : gram.all(),
-                          scratch_.data() + (index * largest_ * gram.cols()));
-      });
+      if (!(errors.stretch <= tolerance)) {  // later passes could not undo it
+        pass = 1;
+        continue;
+      }
+      turn(team);
+      if (errors.coupling <= tolerance) {
+        return true;
+      }
+      multiply<T>(team, projected.all(), Op::plain, gram.all(), spare_.all());
+      symmetric_product<T>(team, gram.all(), spare_.all(), projected.all());
     }
-    return solved;
   }
 
-  /// Turns the columns of `vectors` as solve_clusters() turned the problem.
-  void rotate_clusters(Team& team, Block<T> vectors) {
-    const Index room = largest_ * (vectors.rows() < 1024 ? vectors.rows() : 1024);
-    T* scratch = scratch_.reserve(room * team.size());
-    for_panels(team, Panels(vectors.rows()), [&](Range rows, Index member) {
-      rotate_columns(vectors.middleRows(rows.start, rows.size), scratch + (room * member));
-    });
-  }
-
-  /// Finds the rotation that remains, and returns the error that it leaves, in Frobenius norm.
-  double perturb(Team& team) {
-    const Index n = gram.cols();
-    read_diagonal();
-    values_.resize(n);
-    errors_.resize(n);
-    overlaps_.resize(n);
-    for_columns(team, n, [&](Index col) { first_order(col); });
-    // `projected` now holds E and `gram` I + E.
-    multiply<T>(team, projected.all(), Op::plain, projected.all(), gram.all(), T(0.5), 1);
-    for_columns(team, n, [&](Index col) { normalise(col); });
-    return std::sqrt(std::accumulate(errors_.begin(), errors_.end(), 0.0));
-  }
-
-  /// After perturb(): the values θ, and the matrix whose columns are their vectors.
+  /// After solve(): the values θ, and the matrix whose columns are their vectors.
   [[nodiscard]] const std::vector<double>& values() const { return values_; }
-  [[nodiscard]] auto vectors() const { return gram.all(); }
+  [[nodiscard]] auto vectors() const { return vectors_.all(); }
 
  private:
-  struct Cluster {
-    Range range;
-    Index offset = 0;  ///< of its rotation
+  struct Errors {
+    double coupling = 0;  ///< left off the diagonal
+    double stretch = 0;   ///< from the rotation not being quite orthogonal
   };
-  using Packed = Eigen::Map<Matrix<T>>;
 
   /// The angle beyond which perturbation is not trusted.
-  static inline const T strong = T(KNOB(strong, 0.2));
+  static inline const T strong = T(KNOB(strong, 0.15));
+
+  /// Makes the problem an ordinary one, with its diagonal falling so that clusters are neighbours.
+  void standardise(Team& team) {
+    const Index n = gram.cols();
+    const Panels panels(n);
+    count_product(team, n, n, n);
+    for_panels(team, panels, [&](Range cols, Index) {
+      Linalg<T>::multiply_lower(gram.all(), projected.all().middleCols(cols.start, cols.size));
+    });
+    for_panels(team, panels, [&](Range rows, Index) {
+      Linalg<T>::multiply_by_lower_transposed(gram.all(),
+                                              projected.all().middleRows(rows.start, rows.size));
+    });
+    read_diagonal();
+    order_.resize(n);
+    std::iota(order_.begin(), order_.end(), 0);
+    std::sort(order_.begin(), order_.end(), [&](Index a, Index b) {
+      return diagonal_[a] != diagonal_[b] ? diagonal_[a] > diagonal_[b] : a < b;
+    });
+    for_columns(team, n, [&](Index col) {
+      const Index origin = order_[col];
+      const T* from = projected.column(origin);
+      std::transform(order_.begin(), order_.end(), spare_.column(col),
+                     [&](Index row) { return from[row]; });
+      auto vector = vectors_.all().col(col);
+      vector.head(origin + 1) = gram.all().row(origin).head(origin + 1);
+      vector.tail(n - origin - 1).setZero();
+    });
+    std::swap(projected, spare_);
+  }
 
   void read_diagonal() {
     const Index n = gram.cols();
     diagonal_.resize(n);
-    inverse_norms_.resize(n);
     units_.resize(n);
     for (Index col = 0; col < n; ++col) {
-      const T squared_norm = gram.column(col)[col];
-      diagonal_[col] = projected.column(col)[col] / squared_norm;
-      inverse_norms_[col] = 1 / std::sqrt(squared_norm);
-      // A coupling of squared values, over the sum of two units, is one of singular values.
-      units_[col] = squared_ ? std::sqrt(std::abs(diagonal_[col])) + negligible_ : T(0.5);
+      diagonal_[col] = projected.column(col)[col];
+      // A coupling of squared values, over the smaller singular value, is an error of the result.
+      units_[col] =
+          squared_ ? std::max(std::sqrt(std::abs(diagonal_[col])), level_) + negligible_ : 1;
     }
+  }
+
+  double find_clusters(Team& team, bool all_in_one) {
+    const Index n = gram.cols();
+    read_diagonal();
+    reach_.resize(n);
+    for_columns(team, n, [&](Index col) { reach_[col] = all_in_one ? n - 1 : reach(col); });
+    return clusters_.group(reach_);
   }
 
   /// The last column that mixes strongly with `col`.
   [[nodiscard]] Index reach(Index col) const {
-    return vectorised([b = projected.column(col), o = gram.column(col), d = diagonal_.data(),
-                       units = units_.data(), floor = negligible_, j = static_cast<int>(col),
+    return vectorised([b = projected.column(col), d = diagonal_.data(), units = units_.data(),
+                       strong = strong, floor = negligible_, j = static_cast<int>(col),
                        n = static_cast<int>(gram.cols())] {
       int last = j;
 #pragma omp simd reduction(max : last)
       for (int i = j + 1; i < n; ++i) {
-        const T coupling = std::abs(b[i] - ((d[i] + d[j]) / 2 * o[i]));
-        const T limit = (strong * std::abs(d[i] - d[j])) + (floor * (units[i] + units[j]));
-        last = std::max(last, std::max(coupling - limit, std::abs(o[i]) - strong) > 0 ? i : 0);
+        const T limit = (strong * std::abs(d[i] - d[j])) + (floor * std::min(units[i], units[j]));
+        const int candidate = std::abs(b[i]) > limit ? i : 0;
+        last = candidate > last ? candidate : last;
       }
       return last;
     });
   }
 
-  [[nodiscard]] Index cluster_work() const {
-    return (2 * largest_ * largest_) + largest_ + Linalg<double>::generalised_work(largest_);
-  }
-
-  // In double, because squared singular values span more than a float resolves.
-  bool solve(const Cluster& cluster, Index member) {
-    const auto [start, size] = cluster.range;
-    double* work = work_.data() + (cluster_work() * member);
-    Eigen::Map<Matrix<double>> a(work, size, size);
-    Eigen::Map<Matrix<double>> b(work + a.size(), size, size);
-    double* values = work + (2 * a.size());
-    a = projected.all().block(start, start, size, size).template cast<double>();
-    b = gram.all().block(start, start, size, size).template cast<double>();
-    int* integers = integers_.data() + (Linalg<double>::generalised_integers(largest_) * member);
-    if (!Linalg<double>::generalised_eigen(a, b, values, values + size, integers) ||
-        b.diagonal().minCoeff() < 0.05) {
-      return false;
+  /// Writes E to `spare_`, and finds the values to second order.
+  Errors find_angles(Team& team) {
+    const Index n = gram.cols();
+    read_diagonal();
+    values_.resize(n);
+    errors_.resize(n);
+    for_columns(team, n, [&](Index col) { errors_[col] = find_angles(col); });
+    Errors total;
+    for (const Errors& squares : errors_) {
+      total.coupling += squares.coupling;
+      total.stretch += squares.stretch;
     }
-    rotation(cluster) = a.cast<T>();
-    return true;
+    return {std::sqrt(total.coupling), std::sqrt(total.stretch)};
   }
 
-  [[nodiscard]] Packed rotation(const Cluster& cluster) const {
-    return {rotations_.data() + cluster.offset, cluster.range.size, cluster.range.size};
-  }
-
-  void rotate_columns(Block<T> matrix, T* scratch) const {
-    for (const Cluster& cluster : clusters_) {
-      auto columns = matrix.middleCols(cluster.range.start, cluster.range.size);
-      Packed turned(scratch, columns.rows(), columns.cols());
-      Linalg<T>::multiply(columns, Op::plain, rotation(cluster), Op::plain, turned);
-      columns = turned;
-    }
-  }
-
-  void rotate_both_sides(Block<T> matrix, T* scratch) const {
-    rotate_columns(matrix, scratch);
-    for (const Cluster& cluster : clusters_) {
-      auto rows = matrix.middleRows(cluster.range.start, cluster.range.size);
-      Packed turned(scratch, rows.rows(), rows.cols());
-      Linalg<T>::multiply(rotation(cluster), Op::transposed, rows, Op::plain, turned);
-      rows = turned;
-    }
-  }
-
-  /// One column of E, with its value to second order and its share of the error.
-  void first_order(Index col) {
+  Errors find_angles(Index col) {
     struct Sums {
-      T shift, angles, couplings, left, overlaps;
+      T shift, angles, steepest, turned, left;
     };
-    T* b = projected.column(col);
-    T* o = gram.column(col);
-    b[col] = o[col] = 0;
     const Sums sums =
-        vectorised([b, o, col, d = diagonal_.data(), scales = inverse_norms_.data(),
-                    units = units_.data(), n = gram.cols()] {
+        vectorised([b = projected.column(col), e = spare_.column(col), strong = strong, col,
+                    d = diagonal_.data(), units = units_.data(), n = gram.cols()] {
           T shift = 0;
           T angles = 0;
-          T couplings = 0;
+          T steepest = 0;
+          T turned = 0;
           T left = 0;
-          T overlaps = 0;
-#pragma omp simd reduction(+ : shift, angles, couplings, left, overlaps)
+          const T own = std::exchange(b[col], T(0));
+#pragma omp simd reduction(+ : shift, angles, steepest, turned, left)
           for (Index i = 0; i < n; ++i) {
-            const T scale = scales[i] * scales[col];
-            const T overlap = o[i] * scale;
             const T gap = d[col] - d[i];
-            const T coupling = (b[i] * scale) - ((d[i] + d[col]) / 2 * overlap);
             // Where the gap is too small for its coupling, the pair stays unturned.
-            const bool weak = std::abs(coupling) < 2 * strong * std::abs(gap);
-            const T angle = ((weak ? coupling : 0) / (weak ? gap : 1)) - (overlap / 2);
-            const T size = coupling / (units[i] + units[col]);
-            const T skew = std::abs(d[col] * overlap) / (units[i] + units[col]);
-            shift += angle * (coupling - (gap / 2 * overlap));
+            const bool weak = std::abs(b[i]) < T(1.5) * strong * std::abs(gap);
+            const T angle = (weak ? b[i] : 0) / (weak ? gap : 1);
+            const T size = b[i] / units[col];
+            shift += angle * b[i];
             angles += angle * angle;
-            couplings += (size * size) + (skew * skew);
-            overlaps += overlap * angle;
+            steepest += angle * angle * angle * angle;
+            turned += weak ? size * size : 0;
             left += weak ? 0 : size * size;
-            b[i] = o[i] = angle;
+            e[i] = angle;
           }
-          return Sums{shift, angles, couplings, left, overlaps};
+          b[col] = own;
+          return Sums{shift, angles, steepest, turned, left};
         });
-    o[col] = 1;
     values_[col] = static_cast<double>(diagonal_[col]) + sums.shift;
-    overlaps_[col] = sums.overlaps;
+    // The rotation misses being orthogonal by E⁴/4, whose diagonal normalising removes.
     const double angles = sums.angles;
-    // I + E + E²/2 misses being orthogonal by E⁴/4, of which normalising removes the most.
-    const double stretch = diagonal_[col] / (2 * units_[col]) * angles * angles / 8;
-    errors_[col] = (angles * sums.couplings) + sums.left + (stretch * stretch);
+    const double value = diagonal_[col] / units_[col];
+    const double stretch =
+        value * value * angles * angles * std::max((angles * angles) - sums.steepest, 0.0) / 16;
+    return {(angles * sums.turned / 2) + sums.left, stretch};
   }
 
-  void normalise(Index col) {
-    auto vector = gram.all().col(col).array();
-    const Eigen::Map<const Eigen::Array<T, Eigen::Dynamic, 1>> scales(inverse_norms_.data(),
-                                                                      gram.cols());
-    vector *= scales / std::sqrt(vector.square().sum() + (2 * overlaps_[col]));
+  /// Turns the vectors by I + E + E²/2, which stays in `gram`.
+  void turn(Team& team) {
+    const Index n = gram.cols();
+    count_product(team, n, n, 2 * n);
+    turned_.resize(n, n);
+    for_panels(team, Panels(n), [&](Range cols, Index) {
+      auto rotation = gram.all().middleCols(cols.start, cols.size);
+      Linalg<T>::multiply(spare_.all(), Op::plain, spare_.all().middleCols(cols.start, cols.size),
+                          Op::plain, rotation);
+      for (Index col = cols.start; col < cols.end(); ++col) {
+        complete_rotation(col);
+      }
+      Linalg<T>::multiply(vectors_.all(), Op::plain, rotation, Op::plain,
+                          turned_.all().middleCols(cols.start, cols.size));
+    });
+    std::swap(vectors_, turned_);
+  }
+
+  /// Makes a column of E² one of the rotation. Any two mirror weights that sum to 1 keep it
+  /// orthogonal; these keep large vectors out of small ones, where the next product would show
+  /// them.
+  void complete_rotation(Index col) {
+    vectorised([q = gram.column(col), e = spare_.column(col), d = diagonal_.data(), col,
+                own = std::abs(diagonal_[col]) + std::numeric_limits<T>::min(), n = gram.cols()] {
+      T squares = 0;
+#pragma omp simd reduction(+ : squares)
+      for (Index i = 0; i < n; ++i) {
+        q[i] = T(i == col) + e[i] + (q[i] * std::abs(d[i]) / (std::abs(d[i]) + own));
+        squares += q[i] * q[i];
+      }
+      const T scale = 1 / std::sqrt(squares);
+      std::transform(q, q + n, q, [scale](T value) { return value * scale; });
+    });
   }
 
   bool squared_ = false;
-  T negligible_ = 0;
-  Index largest_ = 0;
-  std::vector<T> diagonal_, inverse_norms_, units_, overlaps_;
-  std::vector<double> values_, errors_;
-  std::vector<Index> reach_;
-  std::vector<Cluster> clusters_;
-  Buffer<T> rotations_, scratch_;
-  Buffer<double> work_;
-  Buffer<int> integers_;
+  T level_ = 0;
+  T negligible_ = 0;  ///< couplings that together stay well under the tolerance
+  Storage<T> vectors_, turned_, spare_;
+  Clusters<T> clusters_;
+  std::vector<T> diagonal_, units_;
+  std::vector<double> values_;
+  std::vector<Errors> errors_;
+  std::vector<Index> order_, reach_;
 };
 
 }  // namespace mirlink::detail

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cmath>
+#include <cstddef>
+
 #if defined(__x86_64__) && defined(__GNUC__)
 #include <xmmintrin.h>
 #endif
@@ -52,5 +55,17 @@ auto vectorised(Loop loop) {
 class FlushSubnormals {};
 
 #endif
+
+template <class T>
+double norm_of(const T* values, std::ptrdiff_t count) {
+  return std::sqrt(static_cast<double>(vectorised([values, count] {
+    T sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      sum += values[i] * values[i];
+    }
+    return sum;
+  })));
+}
 
 }  // namespace mirlink::detail

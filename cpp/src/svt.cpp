@@ -47,9 +47,11 @@ class Series {
     tiling_.each(team, [&](const detail::Tile& tile, Index index) {
       auto cells = operand_.cells.all().block(tile.rows.start, tile.cols.start, tile.rows.size,
                                               tile.cols.size);
-      detail::Tiling<T>::for_cells(tile, matrix.row_stride <= matrix.col_stride, [&](Index row, Index col) {
-        cells(row, col) = static_cast<T>(factor * matrix(tile.rows.start + row, tile.cols.start + col));
-      });
+      detail::Tiling<T>::for_cells(
+          tile, matrix.row_stride <= matrix.col_stride, [&](Index row, Index col) {
+            cells(row, col) =
+                static_cast<T>(factor * matrix(tile.rows.start + row, tile.cols.start + col));
+          });
       squares_[index] = cells.squaredNorm() * (tile.mirrored ? 2 : 1);
     });
     return std::sqrt(std::accumulate(squares_.begin(), squares_.end(), 0.0));

@@ -12,7 +12,7 @@ namespace mirlink::detail {
 
 /// Up to this many rows and columns a full float64 decomposition is cheap, and a round's stopping
 /// step is too sensitive for anything less.
-inline constexpr Index always_dense_up_to = 100;
+inline constexpr Index always_dense_up_to = 200;
 
 /// Beyond this size, memory that is rarely needed again is freed rather than kept.
 inline constexpr Index keep_workspace_up_to = 2048;
@@ -26,10 +26,10 @@ template <class T>
 class Threshold {
  public:
   /// Starts a new series of matrices.
-  void reset(bool dense_only) {
+  void reset(bool dense_only, bool start_dense = false) {
     dense_only_ = dense_only;
     failures_ = 0;
-    pause_ = 0;
+    pause_ = start_dense ? 1 : 0;
     subspace_.forget();
   }
 
@@ -38,7 +38,7 @@ class Threshold {
                    const Accuracy& accuracy) {
     // Only where thresholds never fall does the first value under its own end the search.
     const bool partial = !dense_only_ && std::is_sorted(thresholds.begin(), thresholds.end());
-    if (accuracy.jumped) {
+    if (accuracy.jumped && failures_ > 0) {
       failures_ = pause_ = 0;
     }
     if (partial && pause_-- <= 0) {
@@ -47,21 +47,32 @@ class Threshold {
         if (operand.cells.rows() > keep_workspace_up_to) {
           dense_ = {};
         }
-        return {&subspace_.left, &subspace_.right, subspace_.rank()};
+        return {&subspace_.sweep.left, &subspace_.sweep.right, subspace_.rank()};
       }
       // Attempts that keep failing must not make `fast` slower than dense.
-      pause_ = (1 << std::min(failures_++, 4)) - 1;
+      pause_ = std::min(failures_ * failures_, 16);
+      failures_ = std::min(failures_ + 1, 4);
     }
     TRACE("  dense\n");
     return decompose(team, operand, thresholds);
   }
 
-  /// All singular values, descending. Overwrites the operand.
-  void singular_values(Team& team, Operand<T>& operand, std::vector<double>& values) {
-    values = dense_.decompose(team, operand, false);
-    for (double& value : values) {
-      value = std::abs(value);
+  /// Fills `values` with the singular values, descending, but none below `floor`; returns how many
+  /// are more than that bound. May overwrite the operand.
+  Index singular_values(Team& team, Operand<T>& operand, double floor,
+                        std::vector<double>& values) {
+    const auto limit = static_cast<Index>(values.size());
+    std::fill(values.begin(), values.end(), floor);
+    if (floor > 0 && subspace_.shrink(team, operand, values, {floor / 50, floor / 50, true})) {
+      for (Index index = 0; index < subspace_.rank(); ++index) {
+        values[index] = subspace_.sweep.sigma(index);
+      }
+      return subspace_.rank();
     }
+    const std::vector<double>& all = dense_.decompose(team, operand, false);
+    std::transform(all.begin(), all.end(), values.begin(),
+                   [](double value) { return std::abs(value); });
+    return limit;
   }
 
  private:
@@ -74,15 +85,15 @@ class Threshold {
     }
     const Index width = Subspace<T>::width_for(rank, limit);
     const bool warm = !dense_only_ && width <= Subspace<T>::widest(limit);
-    auto right = subspace_.right.resize(operand.cells.cols(), warm ? width : rank);
+    auto right = subspace_.sweep.right.resize(operand.cells.cols(), warm ? width : rank);
     dense_.right_vectors(team, operand, right);
     if (warm) {
-      subspace_.adopt(team, values, rank);
+      subspace_.adopt(team, rank);
     } else {
       subspace_.forget();
       pause_ = 1;
     }
-    auto left = subspace_.left.resize(operand.cells.rows(), rank);
+    auto left = subspace_.sweep.left.resize(operand.cells.rows(), rank);
     for_columns(team, rank, [&](Index col) {
       const double size = std::max(std::abs(values[col]) - thresholds[col], 0.0);
       if (operand.symmetric) {
@@ -91,7 +102,7 @@ class Threshold {
         left.col(col) = dense_.left_vector(col) * static_cast<T>(size);
       }
     });
-    return {&subspace_.left, &subspace_.right, rank};
+    return {&subspace_.sweep.left, &subspace_.sweep.right, rank};
   }
 
   Dense<T> dense_;

@@ -35,6 +35,47 @@ void require_shape(const char* name, View<T> view, Input matrix) {
           " x ", view.cols, " but matrix has shape ", matrix.rows, " x ", matrix.cols);
 }
 
+struct Cells {
+  Input matrix;
+  Mask mask;
+  bool bounded = false;
+
+  [[nodiscard]] bool observed(Index row, Index col) const {
+    return mask.data != nullptr ? mask(row, col) : !bounded || matrix(row, col) != 0;
+  }
+  [[nodiscard]] double value(Index row, Index col) const {
+    return mask.data == nullptr || mask(row, col) ? matrix(row, col) : 0;
+  }
+  [[nodiscard]] bool legal(double value) const {
+    return bounded ? value >= 0 && value <= 1 : std::isfinite(value);
+  }
+  /// Infinite for a value that is not allowed.
+  [[nodiscard]] double size(double value) const { return legal(value) ? std::abs(value) : infinity; }
+};
+
+// Cells are visited in squares, so that each and its mirror image are both in cache.
+constexpr Index side = 32;
+
+/// Surveys `side` rows from `top`; of a square matrix, their upper part and its mirror image.
+Survey survey_strip(const Cells cells, Index top) {
+  const Input matrix = cells.matrix;
+  const bool square = matrix.rows == matrix.cols;
+  const Cells mirror = square ? Cells{matrix.transposed(), cells.mask.transposed(), cells.bounded} : cells;
+  Survey survey{0, square ? 0 : infinity};
+  for (Index start = square ? top : 0; start < matrix.cols; start += side) {
+    for (Index row = top; row < std::min(top + side, matrix.rows); ++row) {
+      for (Index col = start; col < std::min(start + side, matrix.cols); ++col) {
+        const double value = cells.value(row, col);
+        const double image = mirror.value(row, col);
+        const bool alike = cells.observed(row, col) == mirror.observed(row, col);
+        survey.asymmetry = std::max(survey.asymmetry, alike ? std::abs(value - image) : infinity);
+        survey.largest = std::max(survey.largest, std::max(cells.size(value), cells.size(image)));
+      }
+    }
+  }
+  return survey;
+}
+
 }  // namespace
 
 void check_shapes(Input matrix, Mask mask, Output out) {
@@ -82,41 +123,17 @@ void check_thresholds(const std::vector<double>& thresholds, Index singular_valu
 }
 
 Survey check_cells(Team& team, Input matrix, Mask mask, bool bounded) {
-  const double high = bounded ? 1 : std::numeric_limits<double>::max();
-  const double low = bounded ? 0 : -high;
-  const bool square = matrix.rows == matrix.cols;
-  const auto hidden = [&](Index row, Index col) { return mask.data != nullptr && !mask(row, col); };
-  const auto legal = [&](double value) { return value >= low && value <= high; };
-
-  // In squares, so that a cell and its mirror image are both in cache.
-  constexpr Index side = 32;
+  const Cells cells{matrix, mask, bounded};
   std::vector<Survey> strips((matrix.rows + side - 1) / side);
-  team.run(static_cast<Index>(strips.size()), [&](Index strip, Index) {
-    Survey survey{0, square ? 0 : infinity};
-    const Index top = strip * side;
-    for (Index start = square ? top : 0; start < matrix.cols; start += side) {
-      for (Index row = top; row < std::min(top + side, matrix.rows); ++row) {
-        for (Index col = start; col < std::min(start + side, matrix.cols); ++col) {
-          const bool unseen = hidden(row, col);
-          const double value = unseen ? 0 : matrix(row, col);
-          const bool mirror_unseen = !square || hidden(col, row);
-          const double mirror = mirror_unseen ? 0 : matrix(col, row);
-          const bool same_mask = mask.data != nullptr ? unseen == mirror_unseen : !bounded || (value == 0) == (mirror == 0);
-          survey.asymmetry = std::max(survey.asymmetry, same_mask ? std::abs(value - mirror) : infinity);
-          survey.largest = legal(value) && legal(mirror) ? std::max({survey.largest, std::abs(value), std::abs(mirror)}) : infinity;
-        }
-      }
-    }
-    strips[strip] = survey;
-  });
-
+  team.run(static_cast<Index>(strips.size()),
+           [&](Index strip, Index) { strips[strip] = survey_strip(cells, strip * side); });
   Survey whole;
   for (const Survey& strip : strips) {
     whole = {std::max(whole.largest, strip.largest), std::max(whole.asymmetry, strip.asymmetry)};
   }
   for (Index row = 0; std::isinf(whole.largest) && row < matrix.rows; ++row) {
     for (Index col = 0; col < matrix.cols; ++col) {
-      require(hidden(row, col) || legal(matrix(row, col)), "matrix[", row, ", ", col, "] is ",
+      require(cells.legal(cells.value(row, col)), "matrix[", row, ", ", col, "] is ",
               matrix(row, col),
               bounded ? "; observed values must be finite and lie in [0, 1]"
                       : "; values must be finite, not NaN or infinity");

@@ -207,3 +207,18 @@ def test_a_saved_report_says_what_made_it(tmp_path):
 def test_bad_input_is_named(arguments, message):
     with pytest.raises((ValueError, TypeError), match=message):
         validate(**{"model": Votes()} | arguments)
+
+
+def test_a_fitted_model_that_cannot_be_reset_is_refused():
+    class Opaque:
+        def __init__(self, weight):
+            self.factor = weight
+
+        def fit(self, network):
+            self.scores_ = self.factor * network.associations + getattr(self, "scores_", 0)
+
+    model = Opaque(1)
+    assert validate(model).metrics["auc"] == 0.5
+    model.fit(NETWORK)
+    with pytest.raises(ValueError, match="already fitted"):
+        validate(model)

@@ -13,8 +13,8 @@ namespace mirlink {
 /// Completes `matrix`, whose observed cells lie in [0, 1], into `out`, which has the same shape and
 /// may be the same memory. Throws std::invalid_argument for a bad argument and std::runtime_error
 /// where no LAPACK driver converges.
-MIRLINK_API Result complete(Input matrix, Mask mask, Output out, const Settings& settings = Settings(),
-                const Observer& observer = {});
+MIRLINK_API Result complete(Input matrix, Mask mask, Output out,
+                            const Settings& settings = Settings(), const Observer& observer = {});
 
 /// `complete` that keeps its memory between calls, and nothing else: a result never depends on an
 /// earlier call. Use one Solver a thread.
@@ -34,6 +34,7 @@ class MIRLINK_API Solver {
 };
 
 /// The most that `complete` allocates, in bytes, beyond its arguments.
-MIRLINK_API std::size_t workspace_bytes(Index rows, Index cols, bool symmetric, const Settings& settings);
+MIRLINK_API std::size_t workspace_bytes(Index rows, Index cols, bool symmetric,
+                                        const Settings& settings);
 
 }  // namespace mirlink

@@ -117,9 +117,12 @@ def evaluate(
 
 def _later_pairs(path: Path | None, source: Source, network: "Network") -> Any:
     from mirlink import datasets
+    from mirlink.io import read_pairs
 
+    if path is not None and source.index_base is not None:
+        return read_pairs(path, network, index_base=source.index_base)
     if path is not None:
-        return path
+        return path  # as a file, its PubMed IDs reach a case study
     is_dataset_1 = network.name == "smmirna-1" and not Path(source.source).is_file()
     return datasets.independent_pairs("smmirna-1") if is_dataset_1 else None
 

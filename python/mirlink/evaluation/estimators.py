@@ -64,7 +64,10 @@ def _constructor_arguments(model: Any) -> dict[str, Any] | None:
 def _forget_fit(model: Any) -> None:
     """Put the attributes that end in `_` back as the constructor leaves them."""
     if (arguments := _constructor_arguments(model)) is None:
-        return
+        raise ValueError(
+            f"this {type(model).__name__} is already fitted, so it may remember held-out pairs: "
+            "pass one that is not, or give it get_params"
+        )
     new = type(model)(**arguments)
     for name in [name for name in getattr(model, "__dict__", ()) if name.endswith("_")]:
         if hasattr(new, name):
