@@ -64,9 +64,10 @@ class Run(NamedTuple):
         if self.protocol == "loo":
             return 5 if completes else 2
         if completes and self.dataset in LARGE and self.protocol != "independent":
-            first = 1 if self.protocol == "kfold" else 3 if self.model == "bnnr" else 4
-            return 7 + self.seed if self.seed else first
-        return 0 if self.protocol == "kfold" or self.seed < 2 else 6
+            if self.protocol == "kfold":
+                return 6 if self.seed else 1
+            return 8 if self.seed else 3
+        return 0 if self.protocol == "kfold" or self.seed < 2 else 7
 
 
 def planned(options):
