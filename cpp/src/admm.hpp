@@ -32,12 +32,11 @@ double rounding_error(double size) {
 template <class T>
 Accuracy accuracy_for(int iteration, double moved, double size, Index nodes, bool may_stop) {
   // Errors spread over the rows, so this much keeps a cell's error near a thousandth.
-  const double affordable = KNOB(tol, 2e-3) * std::sqrt(static_cast<double>(nodes));
+  const double affordable = 2e-3 * std::sqrt(static_cast<double>(nodes));
   const double rounding = rounding_error<T>(size);
   // The stopping rule reads `moved`, so errors must stay small beside it too.
-  return {std::max(rounding, std::min(affordable, KNOB(tolm, 0.2) * moved)),
-          std::max(rounding, std::min(affordable * KNOB(rtol, 0.5),
-                                      (may_stop ? KNOB(rtols, 0.003) : KNOB(rtolm, 0.02)) * moved)),
+  return {std::max(rounding, std::min(affordable, 0.2 * moved)),
+          std::max(rounding, std::min(affordable * 0.5, (may_stop ? 0.003 : 0.02) * moved)),
           iteration == 1};
 }
 
@@ -53,20 +52,21 @@ bool run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const R
   double moved = size;
   double last_change = 1;
   bool converged = false;
+  bool may_stop = false;
   for (int iteration = 1; iteration <= settings.max_iter && !converged && !result.cancelled;
        ++iteration) {
-    TRACE("step %d moved %.3g\n", iteration, moved);
-    const Factors<T> thresholded = threshold.apply(
-        team, iterate.operand, round.thresholds,
-        accuracy_for<T>(iteration, moved, size, nodes, last_change <= 1.1 * settings.tol1));
+    const Factors<T> thresholded =
+        threshold.apply(team, iterate.operand, round.thresholds,
+                        accuracy_for<T>(iteration, moved, size, nodes, may_stop));
     if (thresholded.rank > round.trusted) {
       result.history.pop_back();
       return false;
     }
     const auto norms = iterate.advance(team, thresholded, round.dual_step);
     const double change = size > 0 ? norms.change / size : norms.change;
-    converged = change <= settings.tol1 &&
-                std::abs(change - last_change) / std::max(1.0, last_change) <= settings.tol2;
+    const double drift = std::abs(change - last_change) / std::max(1.0, last_change);
+    converged = change <= settings.tol1 && drift <= settings.tol2;
+    may_stop = change <= 1.05 * settings.tol1 && drift <= 1.5 * settings.tol2;
     history.push_back(change);
     last_change = change;
     moved = norms.change;

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "knob.hpp"
 #include "products.hpp"
 #include "simd.hpp"
 
@@ -53,7 +52,7 @@ class Basis {
       }
       return sum;
     });
-    if (!(distance < T(KNOB(jump, 0.05)))) {  // a jump says nothing about the next step
+    if (!(distance < T(0.05))) {  // a jump says nothing about the next step
       velocity.all().col(col).setZero();
     }
     return distance;
@@ -69,19 +68,14 @@ class Basis {
     vectors.resize(n, width);
     for_columns(team, width, [&](Index col) {
       const Source& source = sources[col];
-      auto next = spare.all().col(col);
-      auto speed = vectors.all().col(col);
+      T* speed = vectors.column(col);
       if (source.origin == fresh) {
-        speed.setZero();
+        std::fill_n(speed, n, T(0));
       } else {
-        speed = velocity.all().col(source.origin);
+        std::copy_n(velocity.column(source.origin), n, speed);
       }
-      if (source.image == fresh) {
-        next.setZero();
-      } else {
-        next =
-            (images.all().col(source.image) * static_cast<T>(source.scale)) + (speed * T(advance));
-      }
+      const T* image = source.image == fresh ? speed : images.column(source.image);
+      combine(spare.column(col), static_cast<T>(source.scale), image, T(advance), speed, n);
     });
     std::swap(vectors, velocity);
     std::swap(vectors, spare);
@@ -120,12 +114,12 @@ class Basis {
       }
       // The shift lets dependent columns through; their rounding errors become new directions.
       overlaps.diagonal().array() += 10 * Eigen::NumTraits<T>::epsilon() * static_cast<T>(width());
-      if (!Linalg<T>::cholesky(overlaps) || !Linalg<T>::invert_lower(overlaps)) {
+      if (!Linalg<T>::inverse_cholesky(overlaps)) {
         return false;
       }
       for_panels(team, Panels(vectors.rows()), [&](Range rows, Index) {
-        Linalg<T>::multiply_by_lower_transposed(overlaps,
-                                                vectors.all().middleRows(rows.start, rows.size));
+        Linalg<T>::multiply_lower(Side::right, overlaps, Op::transposed,
+                                  vectors.all().middleRows(rows.start, rows.size));
       });
       for_columns(team, width(), [&](Index col) { vectors.all().col(col).normalize(); });
     }

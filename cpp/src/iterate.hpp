@@ -64,10 +64,8 @@ class Iterate {
 
   /// Copies the result into the operand, for a method to decompose.
   Operand<T>& result_as_operand(Team& team) {
-    tiling_.each(team, [&](const Tile& tile, Index) {
-      operand.cells.all().block(tile.rows.start, tile.cols.start, tile.rows.size, tile.cols.size) =
-          packed(result_, tile);
-    });
+    tiling_.each(team,
+                 [&](const Tile& tile, Index) { to_operand(tile, result_.data() + tile.offset); });
     return operand;
   }
 
@@ -78,7 +76,8 @@ class Iterate {
 
   double result_norm(Team& team) {
     tiling_.each(team, [&](const Tile& tile, Index index) {
-      norms_[index] = {0, packed(result_, tile).squaredNorm()};
+      const double norm = norm_of(result_.data() + tile.offset, tile.rows.size * tile.cols.size);
+      norms_[index] = {0, norm * norm};
     });
     return total().size;
   }
@@ -87,25 +86,12 @@ class Iterate {
   /// Returns ‖Z‖.
   double begin_round(Team& team, const Factors<T>& linear, double alpha, double beta) {
     damping_ = static_cast<T>(beta / (alpha + beta));
-    const auto weight = static_cast<T>(alpha / beta);
-    const auto inverse = static_cast<T>(1 / beta);
-    return pass(team, linear,
-                [=](Cell cell, T linear_term) {
-                  cell.pull = ((cell.seen ? weight : 0) * cell.result) + (inverse * linear_term);
-                  cell.y = inverse * cell.result;
-                  return cell.result;
-                })
-        .size;
+    return pass<true>(team, linear, static_cast<T>(alpha / beta), static_cast<T>(1 / beta)).size;
   }
 
   /// Finishes a step with the thresholded matrix, and prepares the next.
   Norms advance(Team& team, const Factors<T>& thresholded, double dual_step) {
-    const auto step = static_cast<T>(dual_step);
-    return pass(team, thresholded, [=, damping = damping_](Cell cell, T next) {
-      cell.result = estimate(cell.z + cell.y + cell.pull, cell.seen, damping);
-      cell.y += step * (next - cell.result);
-      return next;
-    });
+    return pass<false>(team, thresholded, 0, static_cast<T>(dual_step));
   }
 
   void store(Team& team, Output out) const {
@@ -118,56 +104,61 @@ class Iterate {
   static constexpr std::uint8_t observed = 1;
   static constexpr std::uint8_t given_zero = 2;
 
-  struct Cell {
-    T& result;
-    T& y;
-    T& pull;
-    T z;
-    bool seen;
-  };
-
   static std::uint8_t flags_for(bool seen, bool zero) {
     return static_cast<std::uint8_t>((seen ? observed : 0) + (zero ? given_zero : 0));
   }
 
-  static T estimate(T sum, bool seen, T damping) {
-    const T damped = sum * (seen ? damping : 1);
-    const T positive = damped > 0 ? damped : 0;
+  static T clip(T value) {
+    const T positive = value > 0 ? value : 0;
     return positive < 1 ? positive : 1;
   }
 
-  /// One fused pass: `update(cell, product)` returns the new Z, whose norms and operand follow.
-  template <class Update>
-  Norms pass(Team& team, const Factors<T>& factors, Update update) {
+  /// One fused pass over each tile of the product of `factors`, which becomes the next operand.
+  template <bool First>
+  Norms pass(Team& team, const Factors<T>& factors, T weight, T step) {
     const Stopwatch stopwatch(team.profile.update);
-    tiling_.each_product(team, factors, [&](const Tile& tile, Index index, const T* products) {
-      Norms squares;
-      for (Index col = 0; col < tile.cols.size; ++col) {
-        const Index first = tile.column_offset(col);
-        const Norms column = vectorised(
-            [update, damping = damping_, count = tile.rows.size, z = z_.data() + first,
-             y = y_.data() + first, pull = pull_.data() + first, result = result_.data() + first,
-             flags = flags_.data() + first, product = products + (col * tile.rows.size),
-             next_operand = operand.cells.column(tile.cols.start + col) + tile.rows.start] {
-              T change = 0;
-              T size = 0;
+    tiling_.each_product(team, factors, [&](const Tile& tile, Index index, T* cells) {
+      const Index first = tile.offset;
+      norms_[index] = vectorised([cells, weight, step, damping = damping_,
+                                  count = tile.rows.size * tile.cols.size, z = z_.data() + first,
+                                  y = y_.data() + first, pull = pull_.data() + first,
+                                  result = result_.data() + first, flags = flags_.data() + first] {
+        const T* next = First ? result : cells;
+        const T* last = First ? result : z;
+        T change = 0;
+        T size = 0;
+        // Apart, because GCC narrows a loop that both sums and reads bytes to two lanes.
 #pragma omp simd reduction(+ : change, size)
-              for (Index i = 0; i < count; ++i) {
-                const bool seen = flags[i] != 0;
-                const T next = update(Cell{result[i], y[i], pull[i], z[i], seen}, product[i]);
-                change += (next - z[i]) * (next - z[i]);
-                size += next * next;
-                z[i] = next;
-                next_operand[i] = estimate(next + y[i] + pull[i], seen, damping) - y[i];
-              }
-              return Norms{change, size};
-            });
-        squares.change += column.change;
-        squares.size += column.size;
-      }
-      norms_[index] = squares;
+        for (Index i = 0; i < count; ++i) {
+          change += (next[i] - last[i]) * (next[i] - last[i]);
+          size += next[i] * next[i];
+        }
+#pragma omp simd
+        for (Index i = 0; i < count; ++i) {
+          const T scale = flags[i] != 0 ? damping : 1;
+          if constexpr (First) {
+            pull[i] = ((flags[i] != 0 ? weight : 0) * result[i]) + (step * cells[i]);
+            y[i] = step * result[i];
+            z[i] = result[i];
+          } else {
+            result[i] = clip((z[i] + y[i] + pull[i]) * scale);
+            y[i] += step * (cells[i] - result[i]);
+            z[i] = cells[i];
+          }
+          cells[i] = clip((z[i] + y[i] + pull[i]) * scale) - y[i];
+        }
+        return Norms{change, size};
+      });
+      to_operand(tile, cells);
     });
     return total();
+  }
+
+  void to_operand(const Tile& tile, const T* cells) {
+    for (Index col = 0; col < tile.cols.size; ++col) {
+      std::copy_n(cells + (col * tile.rows.size), tile.rows.size,
+                  operand.cells.column(tile.cols.start + col) + tile.rows.start);
+    }
   }
 
   /// The norms of the whole matrix, from its tiles' sums of squares.
@@ -179,10 +170,6 @@ class Iterate {
       squares.size += copies * norms_[index].size;
     }
     return {std::sqrt(squares.change), std::sqrt(squares.size)};
-  }
-
-  static Eigen::Map<const Matrix<T>> packed(const Buffer<T>& cells, const Tile& tile) {
-    return {cells.data() + tile.offset, tile.rows.size, tile.cols.size};
   }
 
   Tiling<T> tiling_;

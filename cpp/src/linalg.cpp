@@ -83,27 +83,35 @@ void Linalg<T>::multiply_symmetric(ConstBlock<T> a, ConstBlock<T> b, Block<T> c)
 }
 
 template <class T>
-bool Linalg<T>::cholesky(Block<T> a) {
-  return succeeded(MIRLINK_LAPACK(potrf)(layout, 'L', narrow(a.rows()), a.data(), stride(a)));
+void Linalg<T>::multiply_lower(Side side, ConstBlock<T> lower, Op op, Block<T> b, T scale) {
+  MIRLINK_BLAS(trmm)(CblasColMajor, side == Side::left ? CblasLeft : CblasRight, CblasLower,
+                     flag(op), CblasNonUnit, narrow(b.rows()), narrow(b.cols()), scale,
+                     lower.data(), stride(lower), b.data(), stride(b));
 }
 
+// By halves, all in matrix products: LAPACK's triangular inverse is several times slower here.
 template <class T>
-bool Linalg<T>::invert_lower(Block<T> a) {
-  return succeeded(MIRLINK_LAPACK(trtri)(layout, 'L', 'N', narrow(a.rows()), a.data(), stride(a)));
-}
-
-template <class T>
-void Linalg<T>::multiply_lower(ConstBlock<T> lower, Block<T> b) {
-  MIRLINK_BLAS(trmm)(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit,
-                     narrow(b.rows()), narrow(b.cols()), 1, lower.data(), stride(lower), b.data(),
-                     stride(b));
-}
-
-template <class T>
-void Linalg<T>::multiply_by_lower_transposed(ConstBlock<T> lower, Block<T> b) {
-  MIRLINK_BLAS(trmm)(CblasColMajor, CblasRight, CblasLower, CblasTrans, CblasNonUnit,
-                     narrow(b.rows()), narrow(b.cols()), 1, lower.data(), stride(lower), b.data(),
-                     stride(b));
+bool Linalg<T>::inverse_cholesky(Block<T> a) {  // NOLINT(misc-no-recursion)
+  const Index n = a.rows();
+  if (n <= 32) {
+    return succeeded(MIRLINK_LAPACK(potrf)(layout, 'L', narrow(n), a.data(), stride(a))) &&
+           succeeded(MIRLINK_LAPACK(trtri)(layout, 'L', 'N', narrow(n), a.data(), stride(a)));
+  }
+  const Index half = (n + 16) / 32 * 16;
+  auto first = a.topLeftCorner(half, half);
+  auto between = a.bottomLeftCorner(n - half, half);
+  auto second = a.bottomRightCorner(n - half, n - half);
+  if (!inverse_cholesky(first)) {
+    return false;
+  }
+  multiply_lower(Side::right, first, Op::transposed, between);
+  multiply(between, Op::plain, between, Op::transposed, second, -1, 1);
+  if (!inverse_cholesky(second)) {
+    return false;
+  }
+  multiply_lower(Side::right, first, Op::plain, between);
+  multiply_lower(Side::left, second, Op::plain, between, -1);
+  return true;
 }
 
 template <class T>

@@ -8,6 +8,8 @@ namespace mirlink::detail {
 
 enum class Op : std::uint8_t { plain, transposed };
 
+enum class Side : std::uint8_t { left, right };
+
 int blas_threads();
 void set_blas_threads(int threads);
 
@@ -20,12 +22,10 @@ struct Linalg {
                        T keep = 0);
   /// c = a·b
   static void multiply_symmetric(ConstBlock<T> a, ConstBlock<T> b, Block<T> c);
-  static bool cholesky(Block<T> a);
-  static bool invert_lower(Block<T> a);
-  /// b = lower·b
-  static void multiply_lower(ConstBlock<T> lower, Block<T> b);
-  /// b = b·lowerᵀ
-  static void multiply_by_lower_transposed(ConstBlock<T> lower, Block<T> b);
+  /// b = scale·op(lower)·b, or scale·b·op(lower)
+  static void multiply_lower(Side side, ConstBlock<T> lower, Op op, Block<T> b, T scale = 1);
+  /// Replaces `a` by the inverse of its Cholesky factor; false unless it is positive definite.
+  static bool inverse_cholesky(Block<T> a);
 
   /// Leaves the eigenvectors in `a`. `work` holds eigen_work(n) and `integers` eigen_integers(n).
   static bool eigen(Block<T> a, T* values, T* work, int* integers);

@@ -5,6 +5,10 @@
 #include <memory>
 #include <new>
 
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
+
 #include "mirlink/view.hpp"
 
 namespace mirlink::detail {
@@ -27,7 +31,7 @@ class Buffer {
       capacity_ = 0;
       // The slack absorbs a rank that creeps upward; untouched pages cost nothing.
       const Index room = count + (count / 4);
-      data_.reset(static_cast<T*>(::operator new(sizeof(T) * room, alignment)));
+      data_ = allocate(sizeof(T) * room);
       capacity_ = room;
     }
     return data_.get();
@@ -36,10 +40,27 @@ class Buffer {
   [[nodiscard]] T* data() const { return data_.get(); }
 
  private:
-  static constexpr std::align_val_t alignment{64};
   struct Release {
+    std::align_val_t alignment;
     void operator()(T* data) const { ::operator delete(data, alignment); }
   };
+
+  /// Large buffers ask for huge pages: a short solve otherwise spends a tenth of its time on
+  /// faults.
+  static std::unique_ptr<T, Release> allocate(std::size_t bytes) {
+    constexpr std::size_t page = std::size_t{2} * 1024 * 1024;
+    const bool large = bytes >= page / 2;
+    const std::size_t size = large ? (bytes + page - 1) / page * page : bytes;
+    const std::align_val_t alignment{large ? page : 64};
+    void* memory = ::operator new(size, alignment);
+#ifdef MADV_HUGEPAGE
+    if (large) {
+      madvise(memory, size, MADV_HUGEPAGE);
+    }
+#endif
+    return {static_cast<T*>(memory), {alignment}};
+  }
+
   std::unique_ptr<T, Release> data_;
   Index capacity_ = 0;
 };

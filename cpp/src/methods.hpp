@@ -95,8 +95,7 @@ class Methods {
     cutoffs_.assign(round_.thresholds.size(), std::numeric_limits<double>::infinity());
     std::fill_n(cutoffs_.begin(), rank, 0);
     Operand<T>& operand = iterate_.result_as_operand(team);
-    const double tolerance =
-        rounding_error<T>(iterate_.result_norm(team));
+    const double tolerance = rounding_error<T>(iterate_.result_norm(team));
     const Factors<T> truncated =
         truncation_.apply(team, operand, cutoffs_, {tolerance, tolerance, true});
     auto left = left_.resize(operand.cells.rows(), truncated.rank);

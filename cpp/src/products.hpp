@@ -97,7 +97,7 @@ void multiply(Team& team, const Operand<T>& operand, ConstBlock<T> b, Block<T> o
 template <class T, class Aside>
 void symmetric_product(Team& team, ConstBlock<T> a, ConstBlock<T> b, Block<T> out, Aside aside) {
   const Index n = out.rows();
-  const Index width = std::clamp<Index>(n / 96 * 16, 24, 384);
+  const Index width = std::clamp<Index>(n / 64 * 16, 32, 384);
   count_product(team, n, n / 2, a.rows());
   team.run(((n + width - 1) / width) + 1, [&](Index task, Index) {
     if (task == 0) {

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "clusters.hpp"
-#include "knob.hpp"
 #include "products.hpp"
 #include "simd.hpp"
 
@@ -30,8 +29,7 @@ class Ritz {
   /// would magnify.
   bool factorise() {
     auto factor = gram.all();
-    return Linalg<T>::cholesky(factor) && factor.diagonal().minCoeff() > T(0.05) &&
-           Linalg<T>::invert_lower(factor);
+    return Linalg<T>::inverse_cholesky(factor) && factor.diagonal().maxCoeff() < 20;
   }
 
   /// Solves to about `tolerance` in the Frobenius norm of the thresholded matrix. `squared` says
@@ -52,8 +50,6 @@ class Ritz {
         return false;
       }
       const Errors errors = find_angles(team);
-      TRACE("    clusters %ld ritz %.2g %.2g tol %.2g\n", clusters_.largest(), errors.coupling,
-            errors.stretch, tolerance);
       if (last || clusters_.largest() == n) {
         return std::isfinite(errors.coupling);
       }
@@ -81,7 +77,7 @@ class Ritz {
   };
 
   /// The angle beyond which perturbation is not trusted.
-  static inline const T strong = T(KNOB(strong, 0.15));
+  static constexpr T strong = T(0.15);
 
   /// Makes the problem an ordinary one, with its diagonal falling so that clusters are neighbours.
   void standardise(Team& team) {
@@ -89,11 +85,12 @@ class Ritz {
     const Panels panels(n);
     count_product(team, n, n, n);
     for_panels(team, panels, [&](Range cols, Index) {
-      Linalg<T>::multiply_lower(gram.all(), projected.all().middleCols(cols.start, cols.size));
+      Linalg<T>::multiply_lower(Side::left, gram.all(), Op::plain,
+                                projected.all().middleCols(cols.start, cols.size));
     });
     for_panels(team, panels, [&](Range rows, Index) {
-      Linalg<T>::multiply_by_lower_transposed(gram.all(),
-                                              projected.all().middleRows(rows.start, rows.size));
+      Linalg<T>::multiply_lower(Side::right, gram.all(), Op::transposed,
+                                projected.all().middleRows(rows.start, rows.size));
     });
     read_diagonal();
     order_.resize(n);
@@ -136,7 +133,7 @@ class Ritz {
   /// The last column that mixes strongly with `col`.
   [[nodiscard]] Index reach(Index col) const {
     return vectorised([b = projected.column(col), d = diagonal_.data(), units = units_.data(),
-                       strong = strong, floor = negligible_, j = static_cast<int>(col),
+                       floor = negligible_, j = static_cast<int>(col),
                        n = static_cast<int>(gram.cols())] {
       int last = j;
 #pragma omp simd reduction(max : last)
@@ -168,32 +165,31 @@ class Ritz {
     struct Sums {
       T shift, angles, steepest, turned, left;
     };
-    const Sums sums =
-        vectorised([b = projected.column(col), e = spare_.column(col), strong = strong, col,
-                    d = diagonal_.data(), units = units_.data(), n = gram.cols()] {
-          T shift = 0;
-          T angles = 0;
-          T steepest = 0;
-          T turned = 0;
-          T left = 0;
-          const T own = std::exchange(b[col], T(0));
+    const Sums sums = vectorised([b = projected.column(col), e = spare_.column(col), col,
+                                  d = diagonal_.data(), units = units_.data(), n = gram.cols()] {
+      T shift = 0;
+      T angles = 0;
+      T steepest = 0;
+      T turned = 0;
+      T left = 0;
+      const T own = std::exchange(b[col], T(0));
 #pragma omp simd reduction(+ : shift, angles, steepest, turned, left)
-          for (Index i = 0; i < n; ++i) {
-            const T gap = d[col] - d[i];
-            // Where the gap is too small for its coupling, the pair stays unturned.
-            const bool weak = std::abs(b[i]) < T(1.5) * strong * std::abs(gap);
-            const T angle = (weak ? b[i] : 0) / (weak ? gap : 1);
-            const T size = b[i] / units[col];
-            shift += angle * b[i];
-            angles += angle * angle;
-            steepest += angle * angle * angle * angle;
-            turned += weak ? size * size : 0;
-            left += weak ? 0 : size * size;
-            e[i] = angle;
-          }
-          b[col] = own;
-          return Sums{shift, angles, steepest, turned, left};
-        });
+      for (Index i = 0; i < n; ++i) {
+        const T gap = d[col] - d[i];
+        // Where the gap is too small for its coupling, the pair stays unturned.
+        const bool weak = std::abs(b[i]) < T(1.5) * strong * std::abs(gap);
+        const T angle = (weak ? b[i] : 0) / (weak ? gap : 1);
+        const T size = b[i] / units[col];
+        shift += angle * b[i];
+        angles += angle * angle;
+        steepest += angle * angle * angle * angle;
+        turned += weak ? size * size : 0;
+        left += weak ? 0 : size * size;
+        e[i] = angle;
+      }
+      b[col] = own;
+      return Sums{shift, angles, steepest, turned, left};
+    });
     values_[col] = static_cast<double>(diagonal_[col]) + sums.shift;
     // The rotation misses being orthogonal by E⁴/4, whose diagonal normalising removes.
     const double angles = sums.angles;
@@ -206,22 +202,20 @@ class Ritz {
   /// Turns the vectors by I + E + E²/2, which stays in `gram`.
   void turn(Team& team) {
     const Index n = gram.cols();
-    count_product(team, n, n, 2 * n);
+    symmetric_product<T>(team, spare_.all(), spare_.all(), gram.all());  // −E²
+    count_product(team, n, n, n);
     turned_.resize(n, n);
     for_panels(team, Panels(n), [&](Range cols, Index) {
-      auto rotation = gram.all().middleCols(cols.start, cols.size);
-      Linalg<T>::multiply(spare_.all(), Op::plain, spare_.all().middleCols(cols.start, cols.size),
-                          Op::plain, rotation);
       for (Index col = cols.start; col < cols.end(); ++col) {
         complete_rotation(col);
       }
-      Linalg<T>::multiply(vectors_.all(), Op::plain, rotation, Op::plain,
-                          turned_.all().middleCols(cols.start, cols.size));
+      Linalg<T>::multiply(vectors_.all(), Op::plain, gram.all().middleCols(cols.start, cols.size),
+                          Op::plain, turned_.all().middleCols(cols.start, cols.size));
     });
     std::swap(vectors_, turned_);
   }
 
-  /// Makes a column of E² one of the rotation. Any two mirror weights that sum to 1 keep it
+  /// Makes a column of −E² one of the rotation. Any two mirror weights that sum to 1 keep it
   /// orthogonal; these keep large vectors out of small ones, where the next product would show
   /// them.
   void complete_rotation(Index col) {
@@ -230,7 +224,7 @@ class Ritz {
       T squares = 0;
 #pragma omp simd reduction(+ : squares)
       for (Index i = 0; i < n; ++i) {
-        q[i] = T(i == col) + e[i] + (q[i] * std::abs(d[i]) / (std::abs(d[i]) + own));
+        q[i] = T(i == col) + e[i] - (q[i] * std::abs(d[i]) / (std::abs(d[i]) + own));
         squares += q[i] * q[i];
       }
       const T scale = 1 / std::sqrt(squares);

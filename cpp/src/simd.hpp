@@ -68,4 +68,15 @@ double norm_of(const T* values, std::ptrdiff_t count) {
   })));
 }
 
+/// out = a·x + b·y
+template <class T>
+void combine(T* out, T a, const T* x, T b, const T* y, std::ptrdiff_t count) {
+  vectorised([=] {
+#pragma omp simd
+    for (std::ptrdiff_t i = 0; i < count; ++i) {
+      out[i] = (a * x[i]) + (b * y[i]);
+    }
+  });
+}
+
 }  // namespace mirlink::detail

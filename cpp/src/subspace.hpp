@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "knob.hpp"
 #include "sweep.hpp"
 
 namespace mirlink::detail {
@@ -37,7 +36,7 @@ class Subspace {
 
   /// The basis width that suits `rank` surviving values, of `limit` in all.
   static Index width_for(Index rank, Index limit) {
-    return std::min(limit, rank + fewest_guards + (rank / static_cast<Index>(KNOB(gshare, 10))));
+    return std::min(limit, rank + fewest_guards + (rank / 10));
   }
 
   /// Past this a large basis would take more memory than a full decomposition does.
@@ -77,8 +76,6 @@ class Subspace {
         return false;
       }
       const Verdict verdict = judge(team, thresholds, accuracy);
-      TRACE("  k %ld r %ld err %.2g tol %.2g hidden %.2g\n", basis_.width(), rank_, verdict.error,
-            accuracy.subspace, verdict.sweeps_to_expose);
       const bool done = verdict.error <= accuracy.subspace && verdict.sweeps_to_expose <= 0;
       renew(team, verdict.width, done);
       if (done) {
@@ -155,7 +152,7 @@ class Subspace {
     if (width < basis_.vectors.rows()) {  // else the basis spans everything
       estimate(thresholds, verdict);
     }
-    if (verdict.error > accuracy.subspace * KNOB(hold, 0.5)) {
+    if (verdict.error > accuracy.subspace * 0.5) {
       verdict.width = std::max(verdict.width, width);
     } else if (rank_ < previous_rank && !accuracy.jumped) {
       // The columns that will fall next are guards too.

@@ -82,7 +82,8 @@ class Sweep {
     auto target = left.resize(source.rows(), rank);
     for_columns(team, rank, [&](Index col) {
       const double weight = image_weight(theta(col), sigma(col), thresholds[col]);
-      target.col(col) = source.col(col) * static_cast<T>(weight);
+      const T* image = images().column(col);
+      combine(left.column(col), static_cast<T>(weight), image, T(0), image, source.rows());
     });
     if (const Index count = std::min(rank, leading_.cols()); count > 0) {
       weigh_leading<T>(leading_.all().leftCols(count), source.leftCols(count), symmetric_,

@@ -68,7 +68,8 @@ void Team::dismiss() {
 }
 
 void Team::dispatch(Index count) {
-  count_ = count;
+  front_ = 0;
+  back_ = count;
   unfinished_ = count;
   unclaimed_ = count;
   if (count > 1 && sleepers_ > 0) {
@@ -85,6 +86,7 @@ void Team::dispatch(Index count) {
 }
 
 // Tasks are claimed, not assigned, so nobody waits for a thread that the system has not run.
+// Claiming from both ends still gives a core much the same cells each time, which its cache holds.
 bool Team::work(Index member) {
   bool worked = false;
   for (Index left = unclaimed_; left > 0;) {
@@ -93,7 +95,7 @@ bool Team::work(Index member) {
     }
     try {
       [[maybe_unused]] const FlushSubnormals flush;
-      call_(task_, count_ - left, member);
+      call_(task_, member % 2 == 0 ? front_++ : --back_, member);
     } catch (...) {
       const std::scoped_lock lock(mutex_);
       failure_ = std::current_exception();

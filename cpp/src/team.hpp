@@ -59,7 +59,8 @@ class Team {
 
   const void* task_ = nullptr;
   void (*call_)(const void*, Index, Index) = nullptr;
-  Index count_ = 0;
+  std::atomic<Index> front_{0};
+  std::atomic<Index> back_{0};
   std::atomic<Index> unclaimed_{0};
   std::atomic<Index> unfinished_{0};
   std::atomic<int> sleepers_{0};

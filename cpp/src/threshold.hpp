@@ -53,7 +53,6 @@ class Threshold {
       pause_ = std::min(failures_ * failures_, 16);
       failures_ = std::min(failures_ + 1, 4);
     }
-    TRACE("  dense\n");
     return decompose(team, operand, thresholds);
   }
 
@@ -83,7 +82,9 @@ class Threshold {
     while (rank > 0 && !(std::abs(values[rank - 1]) > thresholds[rank - 1])) {
       --rank;
     }
-    const Index width = Subspace<T>::width_for(rank, limit);
+    // A rank that starts this high falls fast, so the values about to go serve as guards.
+    const Index width =
+        2 * rank > limit ? std::min(limit, rank + 8) : Subspace<T>::width_for(rank, limit);
     const bool warm = !dense_only_ && width <= Subspace<T>::widest(limit);
     auto right = subspace_.sweep.right.resize(operand.cells.cols(), warm ? width : rank);
     dense_.right_vectors(team, operand, right);

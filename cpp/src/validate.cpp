@@ -50,7 +50,9 @@ struct Cells {
     return bounded ? value >= 0 && value <= 1 : std::isfinite(value);
   }
   /// Infinite for a value that is not allowed.
-  [[nodiscard]] double size(double value) const { return legal(value) ? std::abs(value) : infinity; }
+  [[nodiscard]] double size(double value) const {
+    return legal(value) ? std::abs(value) : infinity;
+  }
 };
 
 // Cells are visited in squares, so that each and its mirror image are both in cache.
@@ -60,7 +62,8 @@ constexpr Index side = 32;
 Survey survey_strip(const Cells cells, Index top) {
   const Input matrix = cells.matrix;
   const bool square = matrix.rows == matrix.cols;
-  const Cells mirror = square ? Cells{matrix.transposed(), cells.mask.transposed(), cells.bounded} : cells;
+  const Cells mirror =
+      square ? Cells{matrix.transposed(), cells.mask.transposed(), cells.bounded} : cells;
   Survey survey{0, square ? 0 : infinity};
   for (Index start = square ? top : 0; start < matrix.cols; start += side) {
     for (Index row = top; row < std::min(top + side, matrix.rows); ++row) {
