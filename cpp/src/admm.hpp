@@ -35,9 +35,9 @@ Accuracy accuracy_for(int iteration, double moved, double size, Index nodes, boo
   const double affordable = 2e-3 * std::sqrt(static_cast<double>(nodes));
   const double rounding = rounding_error<T>(size);
   // The stopping rule reads `moved`, so errors must stay small beside it too.
-  return {std::max(rounding, std::min(affordable, 0.2 * moved)),
-          std::max(rounding, std::min(affordable * 0.5, (may_stop ? 0.003 : 0.02) * moved)),
-          iteration == 1};
+  const double lag = std::min(affordable, 0.2 * moved);
+  const double noise = std::min(affordable / 2, (may_stop ? 0.003 : 0.02) * moved);
+  return {std::max(rounding, lag), std::max(rounding, noise), iteration == 1};
 }
 
 /// The one ADMM loop. Appends the round to `result`, unless it needed a threshold that it cannot

@@ -69,7 +69,7 @@ Result complete(Input matrix, Mask mask, Output out, const Settings& settings,
 std::size_t workspace_bytes(Index rows, Index cols, bool symmetric, const Settings& settings) {
   const auto cells = static_cast<std::size_t>(rows) * static_cast<std::size_t>(cols);
   // The iterate, the operand, a full decomposition with its workspace, and the widest basis.
-  const std::size_t copies = symmetric ? 8 : 15;
+  const std::size_t copies = symmetric ? 9 : 16;
   return cells * copies * (needs_double(settings, rows, cols) ? sizeof(double) : sizeof(float));
 }
 

@@ -44,16 +44,19 @@ class Threshold {
     if (partial && pause_-- <= 0) {
       if (subspace_.shrink(team, operand, thresholds, accuracy)) {
         failures_ = 0;
-        if (operand.cells.rows() > keep_workspace_up_to) {
-          dense_ = {};
-        }
         return {&subspace_.sweep.left, &subspace_.sweep.right, subspace_.rank()};
       }
       // Attempts that keep failing must not make `fast` slower than dense.
       pause_ = std::min(failures_ * failures_, 16);
       failures_ = std::min(failures_ + 1, 4);
     }
-    return decompose(team, operand, thresholds);
+    // The two back ends' memory is never held at once where there is much of it.
+    if (frees_memory(operand)) {
+      subspace_ = {};
+    }
+    const Factors<T> factors = decompose(team, operand, thresholds);
+    release_dense(operand);
+    return factors;
   }
 
   /// Fills `values` with the singular values, descending, but none below `floor`; returns how many
@@ -71,10 +74,22 @@ class Threshold {
     const std::vector<double>& all = dense_.decompose(team, operand, false);
     std::transform(all.begin(), all.end(), values.begin(),
                    [](double value) { return std::abs(value); });
+    release_dense(operand);
     return limit;
   }
 
  private:
+  [[nodiscard]] bool frees_memory(const Operand<T>& operand) const {
+    return !dense_only_ &&
+           std::min(operand.cells.rows(), operand.cells.cols()) > keep_workspace_up_to;
+  }
+
+  void release_dense(const Operand<T>& operand) {
+    if (frees_memory(operand)) {
+      dense_ = {};
+    }
+  }
+
   Factors<T> decompose(Team& team, Operand<T>& operand, const std::vector<double>& thresholds) {
     const std::vector<double>& values = dense_.decompose(team, operand, true);
     const auto limit = static_cast<Index>(values.size());
