@@ -39,7 +39,7 @@ def test_cross_validation(benchmark, quick, dataset, case, n_jobs):
         get_reusable_executor().shutdown()
 
     benchmark.group = f"cross-validation: {case}"
-    report = benchmark.pedantic(run, setup=stop_workers, rounds=3)
+    report = benchmark.pedantic(run, setup=stop_workers, rounds=1 if quick else 3)
     print(f"\n{case}, {n_jobs} job(s): {benchmark.extra_info}")
     assert report.metrics["auc"] > 0.5
 

@@ -1,6 +1,5 @@
 """Reading a text matrix beside pandas.read_csv, and loading Dataset 1."""
 
-
 import numpy as np
 import pandas as pd
 import pytest

@@ -10,7 +10,6 @@ import pytest
 import mirlink
 from mirlink.models.completion import network_matrix
 
-
 held = {}  # in the worker
 
 

@@ -1,6 +1,5 @@
 """Stack's fit on Dataset 1, and its time and peak memory on a network of 5,000 nodes."""
 
-import os
 import tracemalloc
 
 import pytest
@@ -9,10 +8,8 @@ from mirlink import Stack, datasets
 
 
 @pytest.mark.parametrize("name", ["smmirna-1", "smmirna-2"])
-def test_fit(benchmark, quick, name):
-    if not quick and not os.environ.get("MIRLINK_DATA"):
-        pytest.skip("needs the public data: set MIRLINK_DATA to its folder")
-    network = datasets.load("example" if quick else name)
+def test_stack(benchmark, quick, dataset, name):
+    network = datasets.load(dataset(name))
     benchmark.group = f"solve {name} amcsmma"  # beside the full-SVD reference
     benchmark.pedantic(Stack().fit, (network,), rounds=1 if quick else 5)
 

@@ -36,7 +36,7 @@ def network_matrix(kind, rows, cols, seed=0):
 
 
 def with_spectrum(values, rows, cols=None, seed=0):
-    """A symmetric matrix with these eigenvalues or, given `cols`, one with these singular values."""
+    """A matrix with these eigenvalues, symmetric, or given `cols` these singular values."""
     random = np.random.default_rng(seed)
     left = np.linalg.qr(random.standard_normal((rows, len(values)))).Q
     if cols is not None:

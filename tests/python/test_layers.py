@@ -5,10 +5,29 @@ from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
 # A file may include those after it.
-ORDER = (
-    "c_interface complete svt validate methods admm iterate threshold subspace sweep dense leading "
-    "basis ritz clusters tiles products team linalg simd matrix"
-).split()
+ORDER = [
+    "c_interface",
+    "complete",
+    "svt",
+    "validate",
+    "methods",
+    "admm",
+    "iterate",
+    "threshold",
+    "subspace",
+    "sweep",
+    "dense",
+    "leading",
+    "basis",
+    "ritz",
+    "clusters",
+    "tiles",
+    "products",
+    "team",
+    "linalg",
+    "simd",
+    "matrix",
+]
 
 
 def includes(path):

@@ -245,3 +245,19 @@ def test_read_table_gives_text_and_line_numbers():
         5: {"CID": "NA", "SMILES": "C;C", "note": "x"},
     }
     assert read_table(file("a,b\nc,d\n"), header=False).shape == (2, 2)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    ("encoding", "name"),
+    [
+        ("utf-8", "β-estradiol"),
+        ("utf-16", "β-estradiol"),
+        ("cp1252", "5-Aza-2’…"),
+        ("ascii", "dmso"),
+    ],
+)
+def test_a_name_survives_each_encoding_and_line_end(tmp_path, encoding, name, end):
+    path = tmp_path / "pairs.csv"
+    path.write_bytes(end.join(["molecule,miRNA", f"{name},miR-21", "urea,miR-7"]).encode(encoding))
+    assert read_network(path).row_names == [name, "urea"]

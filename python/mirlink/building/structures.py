@@ -41,7 +41,7 @@ def smiles_in(sheet: Sheet, records: Sequence[Record]) -> Catalog | None:
 def read_sequences(path: FilePath) -> Catalog:
     """FASTA, or a table of names and sequences."""
     file = File.of(path)
-    if not file.is_workbook and _FASTA.search(text := file.text()):
+    if not file.is_workbook and _FASTA.search(text := "\n".join(file.lines())):
         return _catalog(_fasta(text, str(path)), "sequences")
     sheet = Sheet.read(path, "sequence", _is_sequence)
     at = _only(sheet, sheet.holding(_is_sequence), "sequence", sheet.headed("sequence"))

@@ -3,6 +3,7 @@
 import gzip
 import io
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator
@@ -47,18 +48,23 @@ class File:
     def holds_arrays(self) -> bool:
         return self._suffix in _ARRAYS
 
-    def text(self) -> str:
-        """The text, from UTF-8, UTF-16 or Windows-1252."""
+    def lines(self) -> list[str]:
+        """The lines of text, without their ends, from UTF-8, UTF-16 or Windows-1252."""
         with self._open() as stream:
-            data = stream.read(_HEAD_BYTES)
-            if len(data) == _HEAD_BYTES:
-                _refuse_too_wide(data)
+            head = stream.read(_HEAD_BYTES)
+            if len(head) == _HEAD_BYTES:
+                _refuse_too_wide(head)
                 check_memory(3 * self.path.stat().st_size, f"reading {self}")
-                data += stream.read()
-        text = data.decode() if data.isascii() else _decode(data)
-        if "\0" in text:
+            stream.seek(0)
+            # Latin-1 gives the bytes as they are, a line at a time, which is all that ASCII needs.
+            with io.TextIOWrapper(stream, "latin-1") as text:  # type: ignore[type-var]
+                lines = [line.removesuffix("\n") for line in text]
+                if not all(map(str.isascii, lines)):
+                    stream.seek(0)
+                    lines = re.split(r"\r\n?|\n", _decode(stream.read()))
+        if any("\0" in line for line in lines):
             raise ValueError(f"{self} is not text in UTF-8, UTF-16 or Windows-1252")
-        return text
+        return lines
 
     def sheet(self) -> list[list[Any]]:
         """The cells of the chosen sheet, or of the only one that holds a table."""

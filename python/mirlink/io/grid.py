@@ -37,12 +37,9 @@ class Grid:
             return cls.of_rows(file.sheet(), str(file))
         if file.holds_arrays:
             return cls.of_array(file.array(), str(file))
-        text = file.text()
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        lines, numbers = _filled(text.split("\n"), str(file))
+        lines, numbers = _filled(file.lines(), str(file))
         separator = _separator(lines)
-        if separator != SPACES and '"' in text:
+        if separator != SPACES and any('"' in line for line in lines):
             lines, numbers = _join_quoted(lines, numbers, separator, str(file))
         return cls(str(file), lines, numbers, separator)
 

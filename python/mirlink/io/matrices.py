@@ -2,8 +2,10 @@
 
 import io
 import math
+import os
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,6 +17,7 @@ from mirlink.io.cells import number, tidy
 from mirlink.io.grid import SPACES, Grid, count_filled
 
 _BAND_CHARACTERS = 2**22
+_MOST_THREADS = 4  # pandas parses without the GIL, but preparing a band holds it
 _END_OF_LINE = -7.0  # no matrix holds it
 
 
@@ -36,12 +39,16 @@ def read_matrix(grid: Grid) -> Matrix:
     check_memory(8 * height * frame.width, f"reading {grid.where}")
     values = np.empty((height, frame.width))
     band = max(1, _BAND_CHARACTERS // len(grid.lines[-1]))
-    for start in range(0, height, band):
+
+    def parse(start: int) -> None:
         lines = range(frame.top + start, min(frame.top + start + band, len(grid)))
         try:
             values[start : start + band] = _parse_plain(grid, frame, lines)
         except ValueError:
             values[start : start + band] = [_parse_cells(grid, frame, at) for at in lines]
+
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_THREADS)) as threads:
+        list(threads.map(parse, range(0, height, band)))
 
     def place(row: int, col: int) -> str:
         return grid.place(frame.top + row, frame.left + col)
