@@ -119,36 +119,36 @@ class Iterate {
     const Stopwatch stopwatch(team.profile.update);
     tiling_.each_product(team, factors, [&](const Tile& tile, Index index, T* cells) {
       const Index first = tile.offset;
-      norms_[index] = vectorised([cells, weight, step, damping = damping_,
-                                  count = tile.rows.size * tile.cols.size, z = z_.data() + first,
-                                  y = y_.data() + first, pull = pull_.data() + first,
-                                  result = result_.data() + first, flags = flags_.data() + first] {
-        const T* next = First ? result : cells;
-        const T* last = First ? result : z;
-        T change = 0;
-        T size = 0;
+      norms_[index] =
+          vectorised([=, damping = damping_, count = tile.rows.size * tile.cols.size,
+                      z = z_.data() + first, y = y_.data() + first, pull = pull_.data() + first,
+                      result = result_.data() + first, flags = flags_.data() + first] {
+            const T* next = First ? result : cells;
+            const T* last = First ? result : z;
+            T change = 0;
+            T size = 0;
         // Apart, because GCC narrows a loop that both sums and reads bytes to two lanes.
 #pragma omp simd reduction(+ : change, size)
-        for (Index i = 0; i < count; ++i) {
-          change += (next[i] - last[i]) * (next[i] - last[i]);
-          size += next[i] * next[i];
-        }
+            for (Index i = 0; i < count; ++i) {
+              change += (next[i] - last[i]) * (next[i] - last[i]);
+              size += next[i] * next[i];
+            }
 #pragma omp simd
-        for (Index i = 0; i < count; ++i) {
-          const T scale = flags[i] != 0 ? damping : 1;
-          if constexpr (First) {
-            pull[i] = ((flags[i] != 0 ? weight : 0) * result[i]) + (step * cells[i]);
-            y[i] = step * result[i];
-            z[i] = result[i];
-          } else {
-            result[i] = clip((z[i] + y[i] + pull[i]) * scale);
-            y[i] += step * (cells[i] - result[i]);
-            z[i] = cells[i];
-          }
-          cells[i] = clip((z[i] + y[i] + pull[i]) * scale) - y[i];
-        }
-        return Norms{change, size};
-      });
+            for (Index i = 0; i < count; ++i) {
+              const T scale = flags[i] != 0 ? damping : 1;
+              if constexpr (First) {
+                pull[i] = ((flags[i] != 0 ? weight : 0) * result[i]) + (step * cells[i]);
+                y[i] = step * result[i];
+                z[i] = result[i];
+              } else {
+                result[i] = clip((z[i] + y[i] + pull[i]) * scale);
+                y[i] += step * (cells[i] - result[i]);
+                z[i] = cells[i];
+              }
+              cells[i] = clip((z[i] + y[i] + pull[i]) * scale) - y[i];
+            }
+            return Norms{change, size};
+          });
       to_operand(tile, cells);
     });
     return total();

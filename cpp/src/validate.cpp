@@ -72,7 +72,7 @@ Survey survey_strip(const Cells cells, Index top) {
         const double image = mirror.value(row, col);
         const bool alike = cells.observed(row, col) == mirror.observed(row, col);
         survey.asymmetry = std::max(survey.asymmetry, alike ? std::abs(value - image) : infinity);
-        survey.largest = std::max(survey.largest, std::max(cells.size(value), cells.size(image)));
+        survey.largest = std::max({survey.largest, cells.size(value), cells.size(image)});
       }
     }
   }
