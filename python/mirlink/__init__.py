@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
-    from mirlink import datasets, evaluation, similarity
+    import mirlink.datasets as datasets
+    import mirlink.evaluation as evaluation
+    import mirlink.similarity as similarity
     from mirlink.evaluation import compare, cross_validate, independent_test, tune
     from mirlink.io import read_network
     from mirlink.models.baselines import (

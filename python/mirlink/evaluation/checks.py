@@ -1,15 +1,10 @@
 """Checks of the arguments that several experiments share."""
 
 from collections.abc import Iterable
-from numbers import Integral
 
 import numpy as np
 
-
-def whole_number(name: str, value: object, least: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
-        raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
-    return int(value)
+from mirlink._checks import whole_number
 
 
 def whole_numbers(name: str, values: int | Iterable[int]) -> tuple[int, ...]:

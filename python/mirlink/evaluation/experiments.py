@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mirlink._checks import whole_number
 from mirlink._names import fold
 from mirlink.evaluation import estimators
-from mirlink.evaluation.checks import settled_seed, whole_number
+from mirlink.evaluation.checks import settled_seed
 from mirlink.evaluation.comparison import Comparison
 from mirlink.evaluation.independent import locate_pairs
 from mirlink.evaluation.report import FilePath

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from mirlink._checks import whole_number
 from mirlink.evaluation import estimators, scoring
-from mirlink.evaluation.checks import settled_seed, whole_number, whole_numbers
+from mirlink.evaluation.checks import settled_seed, whole_numbers
 from mirlink.evaluation.metrics import DEFAULT_K, Floats, Indices, Ranking
 from mirlink.evaluation.report import Report, network_summary
 from mirlink.network import Network

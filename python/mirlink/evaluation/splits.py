@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mirlink.evaluation.checks import settled_seed, whole_number
+from mirlink._checks import whole_number
+from mirlink.evaluation.checks import settled_seed
 from mirlink.evaluation.metrics import Indices
 from mirlink.network import Network
 

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from mirlink._checks import whole_number
 from mirlink.evaluation import estimators
-from mirlink.evaluation.checks import whole_number, whole_numbers
+from mirlink.evaluation.checks import whole_numbers
 from mirlink.evaluation.comparison import Comparison
 from mirlink.evaluation.metrics import DEFAULT_K, Ranking
 from mirlink.evaluation.report import FilePath, Report, Result, records

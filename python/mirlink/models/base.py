@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mirlink._checks import whole_number
 from mirlink.models import ranking
 
 if TYPE_CHECKING:
@@ -71,7 +72,7 @@ class Model(ABC):
         `evidence=n` adds the n nearest known neighbours of each pair on either side.
         """
         if k is not None:
-            _check_count("k", k)
+            whole_number("k", k, 0)
         network = self.network_
         rows, cols = ranking.best_unknown(
             self.scores_,
@@ -100,7 +101,7 @@ class Model(ABC):
         """
         from mirlink.models.evidence import supporting_pairs
 
-        _check_count("k", k)
+        whole_number("k", k, 0)
         network = self.network_
         return supporting_pairs(network, network.row_index(row), network.col_index(col), k)
 
@@ -109,7 +110,7 @@ class Model(ABC):
     ) -> pd.DataFrame:
         from mirlink.models.evidence import evidence_columns
 
-        _check_count("evidence", evidence)
+        whole_number("evidence", evidence, 0)
         if evidence:
             columns |= evidence_columns(self.network_, rows, cols, evidence)
         scores = self.scores_[rows, cols]
@@ -163,8 +164,3 @@ class Model(ABC):
 
 def _is_fitted_name(name: str) -> bool:
     return name.endswith("_") and not name.startswith("_")
-
-
-def _check_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < 0:
-        raise ValueError(f"{name} must be a whole number, 0 or more, not {value!r}")

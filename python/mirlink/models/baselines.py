@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from mirlink._checks import check_number, whole_number
 from mirlink.models.base import Model
-from mirlink.models.settings import check_number, check_whole
 from mirlink.similarity import side_similarities
 
 if TYPE_CHECKING:
@@ -66,9 +66,9 @@ class CollaborativeFactorization(Model):
         self.iterations = iterations
 
     def _score(self, network: Network) -> Matrix:
-        check_whole("rank", self.rank, 1)
-        check_whole("neighbours", self.neighbours, 0)
-        check_whole("iterations", self.iterations, 0)
+        whole_number("rank", self.rank, 1)
+        whole_number("neighbours", self.neighbours, 0)
+        whole_number("iterations", self.iterations, 0)
         check_number("decay", self.decay, most=1)
         check_number("ridge", self.ridge)
         check_number("row_weight", self.row_weight, zero=True)

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 from scipy.special import expit
 from threadpoolctl import threadpool_limits
 
+from mirlink._checks import whole_number
 from mirlink._limits import check_memory
 from mirlink.models import parse_model
 from mirlink.models.base import Model
-from mirlink.models.settings import check_whole
 from mirlink.models.stack.examples import Describe, Examples, Mask, make_examples, rough_score
 from mirlink.models.stack.features import Features, features
 from mirlink.models.stack.learner import UNKNOWN_PER_HIDDEN, Learner
@@ -55,10 +55,10 @@ class Stack(Model):
         self.seed = seed
 
     def _score(self, network: Network) -> NDArray[np.float64]:
-        check_whole("parts", self.parts, 2)
-        check_whole("members", self.members, 1)
+        whole_number("parts", self.parts, 2)
+        whole_number("members", self.members, 1)
         if self.seed is not None:
-            check_whole("seed", self.seed, 0)
+            whole_number("seed", self.seed, 0)
         completion = self._completion()
         known = network.associations != 0
         if known.all() or not known.any():

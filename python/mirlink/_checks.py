@@ -1,12 +1,13 @@
-"""Checks of a model's settings, made when it is fitted."""
+"""Checks of numeric arguments."""
 
 import math
 from numbers import Integral, Real
 
 
-def check_whole(name: str, value: object, least: int) -> None:
+def whole_number(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
         raise ValueError(f"{name} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
 
 
 def check_number(
