@@ -11,10 +11,11 @@ from sklearn.metrics import roc_auc_score
 from mirlink import Degree, Network, Stack, cross_validate, datasets
 from mirlink.models import parse_model
 from mirlink.models.base import Model
-from mirlink.models.stack import scoring
-from mirlink.models.stack.examples import make_examples
-from mirlink.models.stack.side import ridge_weights
-from mirlink.models.stack.voters import _strongest
+from mirlink.models.stack import learner, scoring
+from mirlink.models.stack.examples import hide_parts
+from mirlink.models.stack.newcomers import Newcomers
+from mirlink.models.stack.side import Side
+from mirlink.models.stack.weights import ridge_among, strongest
 
 
 @pytest.fixture(scope="module")
@@ -35,6 +36,11 @@ def families(size, count):
     """Which nodes are of one family, and a similarity that says so."""
     family = np.arange(size) % count
     return family, np.where(family[:, None] == family, 0.8, 0.1) + 0.2 * np.eye(size)
+
+
+def sides(network):
+    similarities = network.row_similarity, network.col_similarity
+    return [Side(each, [each, each * each], len(each)) for each in similarities]
 
 
 def test_known_pairs_score_one_and_the_others_less(network, scores):
@@ -133,35 +139,83 @@ def test_completion_is_named_as_on_the_command_line():
 
 def test_the_size_of_bands_and_blocks_changes_nothing(network, scores, monkeypatch):
     monkeypatch.setattr(scoring, "BAND_PAIRS", 13 * 60)
-    monkeypatch.setattr(scoring, "_BLOCK_PAIRS", 4 * 60)
+    monkeypatch.setattr(learner, "_BLOCK_PAIRS", 4 * 60)
     assert_allclose(Stack().fit(network).scores_, scores, rtol=1e-4)
+
+
+def test_new_rows_are_ranked_alike_in_one_band_or_several(network, monkeypatch):
+    known = network.associations == 1
+    known[::4] = False
+
+    def evidence():
+        rng = np.random.default_rng(0)
+        return scoring._new_row_evidence(known, *sides(network), 2, rng)
+
+    whole = evidence()
+    monkeypatch.setattr(scoring, "BAND_PAIRS", 3 * 60)
+    assert_allclose(evidence(), whole, atol=1e-4)
 
 
 def test_each_pair_is_hidden_once_and_never_seen_by_its_features(network):
     known = network.associations == 1
-    known[0] = False
     numbers = np.arange(known.size, dtype=np.float32).reshape(known.shape)
-    examples = make_examples(
+    examples = hide_parts(
         known, lambda visible: iter([visible, numbers]), 10, np.random.default_rng(0)
     )
     seen, number = examples.features.T.astype(int)
     assert not seen.any()
     assert_array_equal(known.flat[number], examples.hidden)
-    assert sorted(number[examples.hidden & ~examples.whole_node]) == list(np.flatnonzero(known))
-    assert examples.unlinked[examples.whole_node].all()
-    stood_for = examples.weights[~examples.hidden & ~examples.whole_node].sum()
+    assert sorted(number[examples.hidden]) == list(np.flatnonzero(known))
+    stood_for = examples.weights[~examples.hidden].sum()
     assert stood_for == pytest.approx(10 * np.count_nonzero(~known), rel=0.03)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_linked_row_is_described_as_if_its_pairs_were_removed(network, seed):
+    pairs = network.associations.astype(np.float32)
+    row = np.random.default_rng(seed).choice(np.flatnonzero(pairs.any(axis=1)), 1)
+    emptied = pairs.copy()
+    emptied[row] = 0
+    left_out, removed = (Newcomers(each, *sides(network)) for each in (pairs, emptied))
+    for found, expected in zip(left_out.features(row), removed.features(row), strict=True):
+        assert_allclose(found, expected, atol=1e-4)
+
+
+def test_new_rows_get_the_partners_of_their_family():
+    (rows, row_similarity), cols = families(48, 6), families(60, 6)[0]
+    related = rows[:, None] == cols
+    known = related & (np.random.default_rng(0).random(related.shape) < 0.7)
+    known[:6] = False
+    found = Stack().fit(Network(known, row_similarity)).scores_
+    assert roc_auc_score(related[:6].ravel(), found[:6].ravel()) > 0.99
+    found = Stack().fit(Network(known.T, None, row_similarity)).scores_.T
+    assert roc_auc_score(related[:6].ravel(), found[:6].ravel()) > 0.99
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_tiny_networks_of_any_density_get_scores(seed):
+    rng = np.random.default_rng(seed)
+    shape = rng.integers(1, 6, 2)
+    known = rng.random(shape) < rng.random()
+    known[0, 0] = True
+    similarities = [
+        [None, np.ones((size, size)), np.zeros((size, size)), rng.random((size, size))][kind]
+        for size, kind in zip(shape, rng.integers(4, size=2), strict=True)
+    ]
+    found = Stack(members=1).fit(Network(known, *similarities)).scores_
+    assert (found[known] == 1).all()
+    assert ((found[~known] > 0) & (found[~known] < 1)).all()
 
 
 def test_ridge_weights_match_a_regression_for_each_node():
     points = np.random.default_rng(0).normal(size=(8, 5)).astype(np.float32)
-    kernel = points @ points.T
-    weights = ridge_weights(kernel[:6, :6], 0.7, across=kernel[:6, 6:])
+    kernel, linked = points @ points.T, np.array([0, 2, 3, 4, 6, 7])
+    weights = ridge_among(kernel[linked], linked, 0.7)
     for node in range(8):
-        others = [other for other in range(6) if other != node]
+        others = linked[linked != node]
         system = kernel[np.ix_(others, others)] + 0.7 * np.eye(len(others))
         expected = np.zeros(6)
-        expected[others] = np.linalg.solve(system, kernel[others, node])
+        expected[linked != node] = np.linalg.solve(system, kernel[others, node])
         assert_allclose(weights[:, node], expected, atol=1e-5)
 
 
@@ -170,7 +224,7 @@ def test_strongest_vote_matches_brute_force():
     voters = rng.random((12, 7)) < np.linspace(0, 1, 12)[rng.permutation(12), None]
     weights = rng.random((7, 9), dtype=np.float32)
     expected = (voters[:, :, None] * weights).max(axis=1)
-    assert_array_equal(_strongest(sparse.csr_array(voters), weights), expected)
+    assert_array_equal(strongest(sparse.csr_array(voters), weights), expected)
 
 
 def test_dataset_2_stays_well_above_the_completion_methods(data_dir):

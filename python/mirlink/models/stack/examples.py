@@ -1,19 +1,19 @@
 """Training examples, made by hiding known pairs from the features."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from mirlink.models.stack.features import Features
-from mirlink.models.stack.side import Matrix
+from mirlink.models.stack.weights import Features, Indices, Matrix
 
 Mask = NDArray[np.bool_]
 Describe = Callable[[Matrix], Features]
 
-_NODE_PARTS = 5
-_DRAWN = 4000  # an episode's unknown pairs on average, and its hidden pairs at most
+_DRAWN_PER_PART = 4000
+_DRAWN_FOR_ROWS = 30000
 
 
 class Examples(NamedTuple):
@@ -24,18 +24,8 @@ class Examples(NamedTuple):
     """A known pair that the features did not see; the others are unknown pairs."""
     weights: NDArray[np.float64]
     """How many pairs the example stands for."""
-    unlinked: Mask
-    """Its row or its column had no visible pair."""
-    whole_node: Mask
-    """From an episode that hid whole rows and columns."""
-
-    def where(self, chosen: Mask) -> "Examples":
-        return Examples._make(field[chosen] for field in self)
-
-
-def linked_nodes(pairs: Matrix | Mask) -> Mask:
-    """Which rows have a pair."""
-    return np.asarray(pairs.any(axis=1))
+    groups: Indices
+    """The examples of a group share a level of their own, which no feature has to explain."""
 
 
 def rough_score(estimate: Matrix, visible: Matrix) -> Matrix:
@@ -45,53 +35,39 @@ def rough_score(estimate: Matrix, visible: Matrix) -> Matrix:
     return score
 
 
-def make_examples(
-    known: Mask, describe: Describe, parts: int, rng: np.random.Generator
-) -> Examples | None:
-    """Hide each part of the pairs in turn, then each part of the nodes. None if nothing can be."""
-    batches = []
-    for hidden, unknown, whole_node in _episodes(known, parts, rng):
-        visible = (known & ~hidden).astype(np.float32)
-        if not (hidden.any() and visible.any() and unknown.any()):
-            continue
-        features = describe(visible)
-        estimate = next(features)
-        # Mostly unknown pairs that look known, since the top of the list is decided among those.
-        chance = rough_score(estimate, visible) * unknown
-        chance *= _DRAWN / chance.sum()
-        chance[hidden] = _DRAWN / np.count_nonzero(hidden)
-        rows, cols = at = np.nonzero(rng.random(known.shape, dtype=np.float32) < chance)
-        columns = [np.broadcast_to(feature, known.shape)[at] for feature in features]
-        batches.append(
-            Examples(
-                np.stack([estimate[at], *columns], axis=1, dtype=np.float32),
-                hidden[at],
-                1 / np.minimum(chance[at], 1).astype(np.float64),
-                ~(linked_nodes(visible)[rows] & linked_nodes(visible.T)[cols]),
-                np.full(len(rows), whole_node),
-            )
-        )
-    return Examples._make(map(np.concatenate, zip(*batches, strict=True))) if batches else None
-
-
-def _episodes(
-    known: Mask, parts: int, rng: np.random.Generator
-) -> Iterator[tuple[Mask, Mask, bool]]:
-    """The pairs to hide, the unknown pairs to set against them, and whether whole nodes go."""
+def hide_parts(known: Mask, describe: Describe, parts: int, rng: np.random.Generator) -> Examples:
+    """Hide each part of the pairs in turn. There must be two pairs or more."""
     pairs = rng.permutation(np.flatnonzero(known))
+    batches = []
     for part in range(min(parts, len(pairs))):
         hidden = np.zeros_like(known)
         hidden.flat[pairs[part::parts]] = True
-        yield hidden, ~known, False
-    if linked_nodes(known).all() and linked_nodes(known.T).all():
-        return  # there is no new node to rank for
-    row_part, col_part = _deal(linked_nodes(known), rng), _deal(linked_nodes(known.T), rng)
-    for part in range(_NODE_PARTS):
-        new = (row_part == part)[:, None] | (col_part == part)
-        yield known & new, ~known & new, True
+        visible = (known & ~hidden).astype(np.float32)
+        batches.append(_draw(describe(visible), visible, hidden, ~known, _DRAWN_PER_PART, rng))
+    joined = Examples._make(map(np.concatenate, zip(*batches, strict=True)))
+    return joined._replace(groups=np.zeros_like(joined.groups))
 
 
-def _deal(linked: Mask, rng: np.random.Generator) -> NDArray[np.intp]:
-    part = np.full(len(linked), -1, dtype=np.intp)
-    part[linked] = rng.permutation(np.count_nonzero(linked)) % _NODE_PARTS
-    return part
+def hide_rows(known: Mask, features: Features, rng: np.random.Generator) -> Examples:
+    """Examples grouped by row, from features that describe each row without its own pairs."""
+    return _draw(features, known.astype(np.float32), known, ~known, _DRAWN_FOR_ROWS, rng)
+
+
+def _draw(
+    features: Features,
+    visible: Matrix,
+    hidden: Mask,
+    unknown: Mask,
+    size: int,
+    rng: np.random.Generator,
+) -> Examples:
+    """About `size` unknown pairs, and as many hidden ones at most."""
+    estimate = next(features)
+    # Mostly unknown pairs that look known, since the top of the list is decided among those.
+    chance = rough_score(estimate, visible) * unknown
+    chance *= size / chance.sum()
+    chance[hidden] = size / np.count_nonzero(hidden)
+    at = np.nonzero(rng.random(hidden.shape, dtype=np.float32) < chance)
+    columns = [np.broadcast_to(each, hidden.shape)[at] for each in chain([estimate], features)]
+    weights = 1 / np.minimum(chance[at], 1).astype(np.float64)
+    return Examples(np.stack(columns, axis=1, dtype=np.float32), hidden[at], weights, at[0])

@@ -4,14 +4,11 @@ Features come one at a time, so a caller keeps only the entries that it needs. E
 that broadcasts to the shape of the associations.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 
-from mirlink.models.stack.side import Matrix, Side
+from mirlink.models.stack.side import Side
 from mirlink.models.stack.voters import Voters
-
-Features = Iterator[Matrix]
+from mirlink.models.stack.weights import Features, Matrix
 
 
 def features(pairs: Matrix, row_side: Side, col_side: Side) -> Features:
@@ -37,6 +34,8 @@ def features(pairs: Matrix, row_side: Side, col_side: Side) -> Features:
     filled = np.maximum(pairs, estimate)
     yield rows.smooth(filled.T).T
     yield cols.smooth(filled)
+    yield rows.lookalike_votes(filled).T
+    yield cols.lookalike_votes(filled.T)
     by_rows, by_cols = rows.diffusion(), cols.diffusion()
     yield by_rows.T @ (rows.profiles[:, cols.linked] @ by_cols)
     rivals = estimate * (1 - pairs)

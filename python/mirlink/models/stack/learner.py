@@ -1,50 +1,74 @@
-"""A small neural network that tells hidden pairs from unknown ones.
+"""Small neural networks that tell hidden pairs from unknown ones.
 
-scikit-learn's has no averaging of weights and no offset for a group of examples. It ranked worse
+scikit-learn's has no averaging of weights and no level for a group of examples. It ranked worse
 on these features, and takes longer to import than this takes to train.
 """
+
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
 from mirlink.models.stack.examples import Examples
-from mirlink.models.stack.side import Matrix
+from mirlink.models.stack.weights import Matrix
 
-UNKNOWN_PER_HIDDEN = 20.0
-"""The total weight of the unknown pairs over that of the hidden ones, in training."""
-
+_UNKNOWN_PER_HIDDEN = 20.0  # the total weight of unknown pairs over that of hidden ones
+_PENALTY, _LEVEL_PENALTY = 20.0, 10.0
 _UNITS = 32
 _BATCH = 256
 _STEP = 0.01
 _FEWEST_STEPS, _MOST_STEPS = 300, 1200
+_BLOCK_PAIRS = 2**12  # scored at once, to stay in the processor's cache
 
 
-class Learner:
+class Committee:
+    """The mean of several networks. `doubt` multiplies the penalty on each feature's weights."""
+
+    def __init__(
+        self, examples: Examples, members: int, rng: np.random.Generator, doubt: Matrix | float = 1
+    ) -> None:
+        # Raw votes tell the strongest apart and their roots the faint ones, so members differ.
+        self._members = [_Member(examples, doubt, each % 2 == 1, rng) for each in range(members)]
+
+    def evidence(self, features: Iterable[Matrix], shape: tuple[int, int]) -> Matrix:
+        """For each pair, the log of how much commoner its features are among hidden pairs."""
+        held = [
+            np.broadcast_to(each.astype(np.float32, "C", copy=False), shape) for each in features
+        ]
+        total = np.zeros(shape, np.float32)
+        height = max(_BLOCK_PAIRS // shape[1], 1)
+        for top in range(0, shape[0], height):
+            block = np.array([each[top : top + height] for each in held]).reshape(len(held), -1).T
+            inputs = block, _roots(block)
+            for member in self._members:
+                total[top : top + height] += member.log_odds(inputs).reshape(-1, shape[1])
+        total /= len(self._members)
+        total += np.log(_UNKNOWN_PER_HIDDEN)
+        return total
+
+
+def _roots(features: Matrix) -> Matrix:
+    roots: Matrix = np.divide(features, np.sqrt(np.abs(features) + 0.01))
+    return roots
+
+
+class _Member:
     """One hidden layer of rectified units, fitted to weighted log loss with an L2 penalty."""
 
     def __init__(
-        self, examples: Examples, penalty: float, compress: bool, rng: np.random.Generator
+        self, examples: Examples, doubt: Matrix | float, rooted: bool, rng: np.random.Generator
     ) -> None:
-        self._compress = compress
-        inputs = self._inputs(examples.features)
+        self._rooted = rooted
+        inputs = _roots(examples.features) if rooted else examples.features
         centre, scale = inputs.mean(axis=0), inputs.std(axis=0) + 1e-3
-        first, bias, self._second, offsets = _train(
-            (inputs - centre) / scale, examples, penalty, rng
-        )
+        standard = examples._replace(features=(inputs - centre) / scale)
+        first, bias, self._second, self._offset, _ = _train(standard, doubt, rng)
         self._first = first / scale[:, None]
         self._bias = bias - centre @ self._first
-        self._offset = offsets[0]
 
-    def _inputs(self, features: Matrix) -> Matrix:
-        # Raw votes tell the strongest apart and their roots the faint ones, so members differ.
-        if not self._compress:
-            return features
-        roots: Matrix = np.divide(features, np.sqrt(np.abs(features) + 0.01))
-        return roots
-
-    def log_odds(self, features: Matrix) -> Matrix:
-        units = self._inputs(features) @ self._first
+    def log_odds(self, raw_and_roots: tuple[Matrix, Matrix]) -> Matrix:
+        units = raw_and_roots[self._rooted] @ self._first
         units += self._bias
         odds: Matrix = np.maximum(units, 0, out=units) @ self._second + self._offset
         return odds
@@ -52,52 +76,47 @@ class Learner:
 
 def _balanced_weights(examples: Examples) -> NDArray[np.float64]:
     """Each hidden pair weighs 1, whatever the size of the network around it."""
-    weights = np.where(examples.hidden, 1, examples.weights)
-    for kind in examples.whole_node, ~examples.whole_node:
-        unknown = kind & ~examples.hidden
-        if unknown.any():
-            total = UNKNOWN_PER_HIDDEN * np.count_nonzero(kind & examples.hidden)
-            weights[unknown] *= total / weights[unknown].sum()
-    return weights
+    total = _UNKNOWN_PER_HIDDEN * np.count_nonzero(examples.hidden)
+    unknown = examples.weights * (total / examples.weights[~examples.hidden].sum())
+    return np.where(examples.hidden, 1, unknown)
 
 
-def _layers(flat: Matrix) -> list[Matrix]:
-    """Views of the first layer, its bias, the second layer, and the two kinds' offsets."""
-    first, *rest = np.split(flat, [-2 * _UNITS - 2, -_UNITS - 2, -2])
-    return [first.reshape(-1, _UNITS), *rest]
+def _layers(flat: Matrix, width: int) -> list[Matrix]:
+    """Views of the first layer, its bias, the second layer, its offset and the groups' levels."""
+    first, *rest = np.split(flat, np.cumsum([width * _UNITS, _UNITS, _UNITS, 1]))
+    return [first.reshape(width, _UNITS), *rest]
 
 
-def _train(
-    inputs: Matrix, examples: Examples, penalty: float, rng: np.random.Generator
-) -> list[Matrix]:
+def _train(examples: Examples, doubt: Matrix | float, rng: np.random.Generator) -> list[Matrix]:
     """Adam, averaging the weights over the second half of the steps."""
-    found = int(np.count_nonzero(examples.hidden))
+    inputs, hidden, _, groups = examples
+    found, width = int(np.count_nonzero(hidden)), inputs.shape[1]
     steps = min(max(found, _FEWEST_STEPS), _MOST_STEPS)
     weights = _balanced_weights(examples)
-    chance = np.sqrt(weights) * (1 + examples.hidden)
+    chance = np.sqrt(weights) * (1 + hidden)
     chance /= chance.sum()
     batches = rng.choice(len(inputs), (steps, _BATCH), p=chance)
     shares = (weights[batches] / chance[batches] / (found * _BATCH)).astype(np.float32)
-    # Hiding whole nodes makes their pairs commoner; an offset of its own absorbs that.
-    kinds = np.stack([np.ones(len(inputs)), examples.whole_node], axis=1, dtype=np.float32)
 
-    size = (inputs.shape[1] + 2) * _UNITS + 2
+    size = (width + 2) * _UNITS + 2 + groups.max()
     flat, gradient, decay, mean, square, total = np.zeros((6, size), np.float32)
-    first, bias, second, offsets = _layers(flat)
-    first[:] = rng.normal(0, 0.5 / np.sqrt(len(first)), first.shape)
+    first, bias, second, offset, levels = _layers(flat, width)
+    first[:] = rng.normal(0, 0.5 / np.sqrt(width), first.shape)
     second[:] = rng.normal(0, 0.1, _UNITS)
-    offsets[0] = -np.log(UNKNOWN_PER_HIDDEN) - 1
-    for layer in _layers(decay)[::2]:
+    offset[:] = -np.log(_UNKNOWN_PER_HIDDEN) - 1
+    penalties = _PENALTY * np.reshape(doubt, (-1, 1)), _PENALTY, _LEVEL_PENALTY
+    for layer, penalty in zip(_layers(decay, width)[::2], penalties, strict=True):
         layer[:] = penalty / found
-    to_first, to_bias, to_second, to_offsets = _layers(gradient)
+    to_first, to_bias, to_second, to_offset, to_levels = _layers(gradient, width)
 
     for step, (batch, share) in enumerate(zip(batches, shares, strict=True), 1):
-        given, kind = inputs[batch], kinds[batch]
+        given, group = inputs[batch], groups[batch]
         units = np.maximum(given @ first + bias, 0)
-        error = (expit(units @ second + kind @ offsets) - examples.hidden[batch]) * share
+        error = (expit(units @ second + offset + levels[group]) - hidden[batch]) * share
         back = error[:, None] * second * (units > 0)
         to_first[:], to_bias[:] = given.T @ back, back.sum(axis=0)
-        to_second[:], to_offsets[:] = error @ units, error @ kind
+        to_second[:], to_offset[:] = error @ units, error.sum()
+        to_levels[:] = np.bincount(group, error, len(levels))
         gradient += decay * flat
         mean += 0.1 * (gradient - mean)
         square += 0.01 * (gradient * gradient - square)
@@ -106,4 +125,4 @@ def _train(
         flat[np.abs(flat) < 1e-12] = 0
         if step > steps // 2:
             total += flat
-    return _layers(total / (steps - steps // 2))
+    return _layers(total / (steps - steps // 2), width)

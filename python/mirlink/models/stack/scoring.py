@@ -1,70 +1,95 @@
-"""Applying the learners to every pair, in blocks."""
+"""Training the committees, and applying them to every pair in bands of rows."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from scipy.special import logsumexp
 
-from mirlink.models.stack.examples import Describe, Mask, linked_nodes
-from mirlink.models.stack.learner import Learner
-from mirlink.models.stack.side import Matrix
+from mirlink.models.stack.examples import Describe, Mask, hide_parts, hide_rows
+from mirlink.models.stack.learner import Committee
+from mirlink.models.stack.newcomers import RULE_FEATURES, Newcomers
+from mirlink.models.stack.side import Side
+from mirlink.models.stack.weights import Matrix
 
-BAND_PAIRS = 2**21  # whose features are held at once: about 400 MB
-_BLOCK_PAIRS = 2**12  # scored at once, to stay in the processor's cache
-_NEW_NODE_SHARE = 0.9
+BAND_PAIRS = 2**21  # whose features are held at once: about 750 MB
+_NEWCOMER_SHARE = 0.9
+_RULE_ROWS = 15  # with this many linked rows, a fixed rule counts as much as the committee
 
 
-def log_odds(
-    known: Mask, describe: Describe, general: Sequence[Learner], new_node: Sequence[Learner]
+def pair_evidence(
+    known: Mask, describe: Describe, parts: int, members: int, rng: np.random.Generator
 ) -> Matrix:
-    """The general learners' mean, reordered for nodes without a pair by those trained on such."""
-    linked_rows, linked_cols = linked_nodes(known), linked_nodes(known.T)
-    odds, new_odds = (np.zeros(known.shape, np.float32) for _ in range(2))
-    for rows, block in _blocks(known, describe):
-        odds[rows] = _mean(general, block).reshape(-1, known.shape[1])
-        if new_node:
-            new_odds[rows] = _mean(new_node, block).reshape(-1, known.shape[1])
-    if new_node:
-        _reorder_new_rows(odds, new_odds, linked_rows, linked_cols)
-        _reorder_new_rows(odds.T, new_odds.T, linked_cols, linked_rows)
-    return odds
+    """The evidence for every pair, learned by hiding pairs."""
+    committee = Committee(hide_parts(known, describe, parts, rng), members, rng)
+    evidence = np.empty(known.shape, np.float32)
+    for band in _bands(*known.shape):
+        # These features need the whole network, so they are computed anew for each band.
+        features = describe(known.astype(np.float32))
+        cut = (each if len(each) == 1 else each[band].copy() for each in features)
+        evidence[band] = committee.evidence(cut, evidence[band].shape)
+    return evidence
 
 
-def _reorder_new_rows(odds: Matrix, new_odds: Matrix, linked_rows: Mask, linked_cols: Mask) -> None:
-    """Share out anew, in place, the odds that the general learners gave to rows without a pair."""
-    if linked_rows.all():
-        return
-    region = np.ix_(~linked_rows, linked_cols)
-    before = odds[region]
-    change = new_odds[region] - before
-    within = before + _NEW_NODE_SHARE * change
+def with_new_nodes_ranked(
+    evidence: Matrix, known: Mask, rows: Side, cols: Side, members: int, rng: np.random.Generator
+) -> Matrix:
+    """`evidence`, reordered for the nodes without a pair by what hiding whole nodes teaches."""
+    by_row = _change_for_new_rows(evidence, known, rows, cols, members, rng)
+    by_col = _change_for_new_rows(evidence.T, known.T, cols, rows, members, rng).T
+    linked_rows, linked_cols = known.any(axis=1), known.any(axis=0)
+    # Where both nodes are new, each side counts by how many of its partners it could learn from.
+    row_share = linked_cols.mean() / (linked_cols.mean() + linked_rows.mean())
+    by_row[:, ~linked_cols] *= row_share
+    by_col[~linked_rows] *= 1 - row_share
+    return evidence + by_row + by_col
+
+
+def _change_for_new_rows(
+    evidence: Matrix, known: Mask, side: Side, other: Side, members: int, rng: np.random.Generator
+) -> Matrix:
+    change, linked = np.zeros_like(evidence), known.any(axis=1)
+    if linked.all() or linked.sum() < 2 or known[linked].all():
+        return change
+    before = evidence[~linked]
+    learned = _new_row_evidence(known, side, other, members, rng)
+    order = before + _NEWCOMER_SHARE * (learned - before)
     # Only a row with pairs can be hidden. Where most rows have none, such rows are not typical,
     # and say little about which of the others will turn out to have any.
-    totals = logsumexp(before + linked_rows.mean() * change, axis=1, keepdims=True)
-    totals += logsumexp(before) - logsumexp(totals)
-    odds[region] = within - logsumexp(within, axis=1, keepdims=True) + totals
+    untypical = max(1 - 2 * float(linked.mean()), 0)
+    order += untypical * (logsumexp(before, axis=1) - logsumexp(order, axis=1))[:, None]
+    # Hiding pairs tells how these rows stand beside the others, so its values stay, in a new order.
+    _, place, ties = np.unique(order, return_inverse=True, return_counts=True)
+    values = np.sort(before, axis=None)[np.cumsum(ties) - ties]
+    change[~linked] = values[place].reshape(before.shape) - before
+    return change
 
 
-def _mean(learners: Sequence[Learner], block: Matrix) -> Matrix:
-    mean: Matrix = np.mean([learner.log_odds(block) for learner in learners], axis=0)
-    return mean
+def _new_row_evidence(
+    known: Mask, side: Side, other: Side, members: int, rng: np.random.Generator
+) -> Matrix:
+    newcomers = Newcomers(known.astype(np.float32, "C"), side, other)
+    degree = known.sum(axis=1)
+    linked, new = np.flatnonzero(degree), np.flatnonzero(degree == 0)
+    examples = hide_rows(known[linked], newcomers.features(linked), rng)
+    # A trait of a row has one independent example a row, however many pairs that row has.
+    is_trait = np.array([each.shape[1] == 1 for each in newcomers.features(new[:1])])
+    committee = Committee(
+        examples, members, rng, 1 + 0.3 * is_trait * (degree @ degree) / degree.sum()
+    )
+
+    usual = np.average(np.maximum(examples.features[:, RULE_FEATURES], 0), 0, examples.weights)
+    rule_share = _RULE_ROWS / (_RULE_ROWS + len(linked))
+    evidence = np.empty((len(new), known.shape[1]), np.float32)
+    for band in _bands(*evidence.shape):
+        features = list(newcomers.features(new[band]))
+        learned = committee.evidence(features, evidence[band].shape)
+        votes = np.maximum(features[RULE_FEATURES], 0) / (usual[:, None, None] + 1e-6)
+        rule = np.log(rule_share * (votes.mean(axis=0) + 0.03))
+        evidence[band] = np.logaddexp(learned + np.log(1 - rule_share), rule)
+        del features
+    return evidence
 
 
-def _blocks(known: Mask, describe: Describe) -> Iterator[tuple[slice, Matrix]]:
-    """Runs of rows with their pairs' features, which are computed anew for each band of rows."""
-    height, width = known.shape
-    band_rows, block_rows = max(BAND_PAIRS // width, 1), max(_BLOCK_PAIRS // width, 1)
-    for top in range(0, height, band_rows):
-        bottom = min(top + band_rows, height)
-        band = [
-            np.broadcast_to(
-                (feature if len(feature) == 1 else feature[top:bottom]).astype(np.float32, "C"),
-                (bottom - top, width),
-            )
-            for feature in describe(known.astype(np.float32))
-        ]
-        for start in range(0, bottom - top, block_rows):
-            block = np.array([feature[start : start + block_rows] for feature in band])
-            rows = slice(top + start, top + start + block.shape[1])
-            yield rows, block.reshape(len(band), -1).T
-        del band
+def _bands(height: int, width: int) -> Iterator[slice]:
+    rows = max(BAND_PAIRS // width, 1)
+    return (slice(top, top + rows) for top in range(0, height, rows))

@@ -1,35 +1,12 @@
 """What can be worked out from one side's similarities before any pair is looked at."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import linalg
-from scipy.stats import rankdata
 
-Matrix = NDArray[np.float32]
-
-
-def hollow(matrix: NDArray[Any]) -> Matrix:
-    """A float32 copy with a zero diagonal, so that no node is its own neighbour."""
-    copy = matrix.astype(np.float32, order="C")
-    np.fill_diagonal(copy, 0)
-    return copy
-
-
-def ridge_weights(kernel: Matrix, ridge: float, across: Matrix | None = None) -> Matrix:
-    """Column i holds the weights with which kernel ridge regression predicts i from the others.
-
-    `across` is the kernel between these nodes and further ones, whose columns follow.
-    """
-    shifted = kernel.copy()
-    shifted.flat[:: len(kernel) + 1] += ridge
-    factor = linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False)
-    root, _ = linalg.lapack.strtri(factor, overwrite_c=True)
-    inverse = root @ root.T
-    weights = hollow(inverse / -inverse.diagonal())
-    return weights if across is None else np.hstack([weights, inverse @ across])
+from mirlink.models.stack.weights import Matrix, cosine, hollow, places, ridge_weights
 
 
 def _unit_diagonal(similarity: NDArray[np.float64]) -> Matrix:
@@ -43,8 +20,16 @@ def _unit_diagonal(similarity: NDArray[np.float64]) -> Matrix:
 
 def _closeness(neighbours: Matrix) -> Matrix:
     """[k, i] is 1 / (k's place among i's neighbours); equal neighbours share a place."""
-    places = rankdata(-neighbours, axis=1).astype(np.float32)
-    return hollow((neighbours > 0).T / places.T)
+    return hollow((neighbours > 0).T / places(neighbours).T)
+
+
+def _likeness(neighbours: Matrix) -> Matrix:
+    """The correlation of two nodes' similarities to all nodes, beyond what any two share."""
+    # A node's similarity to itself would set even exact copies apart.
+    centred = neighbours + np.diag(neighbours.max(axis=1))
+    centred -= centred.mean(axis=1, keepdims=True)
+    centred -= centred.mean(axis=0)
+    return cosine(centred @ centred.T)
 
 
 class Side:
@@ -74,6 +59,9 @@ class Side:
         centred = unit - unit.mean(axis=1, keepdims=True)
         centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-6
         self.twins = hollow(np.maximum(centred @ centred.T, 0) ** 4)
+        self.likeness = _likeness(self.neighbours)
+        self.copies = hollow(np.where(self.likeness > 0.5, self.likeness, 0) ** 16)
+        self.copy_regression = ridge_weights(np.exp(4 * self.likeness - 4), 0.3)
 
         self.views = [hollow(_unit_diagonal(view)) for view in views] if len(views) > 1 else []
         self.traits: list[Matrix] = [

@@ -5,7 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from mirlink.models.stack.side import Matrix, Side, hollow, ridge_weights
+from mirlink.models.stack.side import Side
+from mirlink.models.stack.weights import (
+    Matrix,
+    cosine,
+    hollow,
+    ridge_among,
+    ridge_weights,
+    shares,
+    strongest,
+)
 
 
 class Voters:
@@ -21,9 +30,8 @@ class Voters:
         self._partner_degree = pairs.sum(axis=0)
         self._is_linked = (self.degree > 0).astype(np.float32)
         self.linked = np.flatnonzero(self.degree)
-        unlinked = np.flatnonzero(self.degree == 0)
 
-        profiles = pairs[self.linked]
+        self._dense = profiles = pairs[self.linked]
         self.profiles = sparse.csr_array(profiles)
         self._linked_voters = self.profiles.T.tocsr()
         by_partner = self._linked_voters
@@ -34,15 +42,11 @@ class Voters:
         self._shared = self.profiles @ profiles.T
         # Sharing a partner that few others have says more.
         self._rare_shared = self.profiles @ (profiles / np.maximum(self._partner_degree, 1)).T
-        self._cosine = _cosine(self._rare_shared)
+        self._cosine = cosine(self._rare_shared)
         self._kernel = self._among_linked(side.kernel)
 
-        weights = ridge_weights(
-            self._kernel + self._shared / (2 * self.degree[self.linked].mean()),
-            2.0,
-            across=side.kernel[self.linked].take(unlinked, axis=1),
-        )
-        self._blend = weights.take(np.argsort(np.concatenate([self.linked, unlinked])), axis=1)
+        shared = self._spread(self._shared / (2 * self.degree[self.linked].mean()))
+        self._blend = ridge_among(side.kernel[self.linked] + shared, self.linked, 2.0)
         self.blend: Matrix = self._linked_voters @ self._blend
         """Regression on similarity and shared partners together."""
         self.regression: Matrix = self._voters @ side.regression
@@ -55,9 +59,15 @@ class Voters:
     def diffusion(self) -> Matrix:
         """Weights of a mean over the linked nodes that are alike in profile and similarity."""
         likeness = hollow(self._cosine) ** 2 * (self._among_linked(self._side.neighbours) + 0.1)
-        weights = self._spread(likeness) + 0.05 * self._side.nearest[self.linked]
-        shares: Matrix = weights / (weights.sum(axis=0) + 1e-3)
-        return shares
+        return shares(self._spread(likeness) + 0.05 * self._side.nearest[self.linked])
+
+    def lookalike_votes(self, filled: Matrix) -> Matrix:
+        """Votes of the nodes whose profiles resemble the estimated one in `filled`."""
+        overlap = self.profiles @ (filled / (self._partner_degree + 1)).T
+        overlap[np.arange(len(self.linked)), self.linked] = 0
+        weights = shares(overlap * overlap / self.degree[self.linked, None], 1e-6)
+        votes: Matrix = self._linked_voters @ weights
+        return votes
 
     def traits(self) -> Iterator[Matrix]:
         """One value a node: how studied it and its neighbours are, and how alike its partners."""
@@ -81,51 +91,68 @@ class Voters:
         yield self.regression
         yield from self._similarity_votes()
         yield from map(self._spread, self._profile_votes())
+        yield from map(self._spread, self._surprise_votes())
         yield from self._agreement_votes()
 
     def _similarity_votes(self) -> Iterator[Matrix]:
         side, voters, linked = self._side, self._voters, self._is_linked
         for weights in side.nearest, side.neighbours:
             yield voters @ weights / (linked @ weights + 1e-3)
-        for weights in side.mutual, side.twins, side.sharp_regression:
+        for weights in side.mutual, side.twins, side.sharp_regression, side.copy_regression:
             yield voters @ weights
-        best = _strongest(voters, side.neighbours)
+        best = strongest(voters, side.neighbours)
         yield best
         yield best / (best.max(axis=0) + 1e-3)
-        yield _strongest(voters, side.twins)
+        yield strongest(voters, side.twins)
+        yield strongest(voters, side.copies)
+        # A much studied neighbour that lacks the pair says more against it.
+        yield voters @ side.nearest / (self.degree @ side.nearest + 0.1)
         for view in side.views:
             weights = view * view * view
             yield voters @ weights / (linked @ weights + 1e-2)
-            yield _strongest(voters, view)
+            yield strongest(voters, view)
 
     def _profile_votes(self) -> Iterator[Matrix]:
         voters, degree = self._linked_voters, self.degree[self.linked]
-        cosine = hollow(self._cosine)
+        alike = hollow(self._cosine)
         overlap = hollow(self._shared / (degree[:, None] + degree - self._shared))
         twins = self._among_linked(self._side.twins)
         yield voters @ (hollow(self._rare_shared) / degree[:, None])
         for weights, doubt in (
-            (cosine * cosine * cosine, 0.05),
+            (alike * alike * alike, 0.05),
             (overlap * overlap * overlap, 0.01),
-            ((cosine + 0.1) ** 2 * twins, 0.01),
+            ((alike + 0.1) ** 2 * twins, 0.01),
         ):
-            yield voters @ (weights / (weights.sum(axis=0) + doubt))
-        yield _strongest(voters, overlap)
-        yield _strongest(voters, overlap * np.sqrt(twins))
+            yield voters @ shares(weights, doubt)
+        yield strongest(voters, overlap)
+        yield strongest(voters, overlap * np.sqrt(twins))
         yield voters @ ridge_weights(self._cosine, 2.0)
         yield voters @ ridge_weights((self._cosine + 0.3) * self._kernel, 0.5)
         # Profiles count as alike here when their partners are similar, if not the same.
-        soft = _cosine(self.profiles @ (self.profiles @ self._other.kernel).T)
+        soft = cosine(self.profiles @ (self.profiles @ self._other.kernel).T)
         yield voters @ ridge_weights(soft * soft * soft * (self._kernel + 1), 1.0)
+        distance = (degree[:, None] + degree - 2 * self._shared) / degree.mean()
+        yield voters @ ridge_weights(np.exp(-np.minimum(distance, 20)), 1.0)
+
+    def _surprise_votes(self) -> Iterator[Matrix]:
+        """Votes with what the degrees do not explain, so that a missing pair counts against."""
+        degree = self.degree[self.linked]
+        expected = -np.expm1(np.outer(degree, self._partner_degree) / -degree.sum())
+        surprise = (self._dense - expected) / np.sqrt(expected + 0.02)
+        alike = cosine(surprise @ surprise.T)
+        yield surprise.T @ self._among_linked(self._side.regression)
+        yield surprise.T @ ridge_weights(alike * (self._kernel + 0.2) + 0.3 * self._kernel, 1.0)
+        yield surprise.T @ hollow(np.maximum(alike, 0) ** 2)
 
     def _agreement_votes(self) -> Iterator[Matrix]:
         """Similar nodes, weighed by how alike the two profiles would be if the pair were true."""
         shared = self._spread(self._shared)
         agreement = np.divide(shared + 1, self.degree[self.linked, None] + self.degree - shared)
         similarity = self._side.neighbours[self.linked]
-        yield _strongest(self._linked_voters, agreement * (similarity * similarity))
+        yield strongest(self._linked_voters, agreement * (similarity * similarity))
         yield self._linked_voters @ (agreement * agreement * self._side.mutual[self.linked])
         yield self._linked_voters @ (agreement * self._side.sharp_regression[self.linked])
+        yield strongest(self._linked_voters, agreement * self._side.copies[self.linked])
 
     def _among_linked(self, matrix: Matrix) -> Matrix:
         return matrix[self.linked].take(self.linked, axis=1)
@@ -135,21 +162,3 @@ class Voters:
         spread = np.zeros((*values.shape[:-1], len(self.degree)), np.float32)
         spread[..., self.linked] = values
         return spread
-
-
-def _cosine(products: Matrix) -> Matrix:
-    norms = np.sqrt(products.diagonal())
-    cosine: Matrix = products / np.outer(norms, norms)
-    return cosine
-
-
-def _strongest(voters: sparse.csr_array, weights: Matrix) -> Matrix:
-    """The product `voters @ weights` with a maximum in place of the sum."""
-    counts = np.diff(voters.indptr)
-    order = np.argsort(-counts)
-    starts = voters.indptr[order]
-    best = np.zeros((len(counts), weights.shape[1]), np.float32)
-    # Each turn takes the next voter of every row that still has one; those rows come first.
-    for turn, left in enumerate(np.searchsorted(-counts[order], -np.arange(counts.max()))):
-        np.maximum(best[:left], weights[voters.indices[starts[:left] + turn]], out=best[:left])
-    return best[np.argsort(order)]
