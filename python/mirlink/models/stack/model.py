@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from mirlink.network import Network
 
 _RULE_PAIRS = 10  # with this many known pairs, the fixed rule has lost half its weight
+_LEAST_RULE_WEIGHT = 0.15
 
 
 class Stack(Model):
@@ -95,10 +96,11 @@ class Stack(Model):
             rng = np.random.default_rng(self.seed)
             evidence = pair_evidence(known, describe, self.parts, self.members, rng)
             odds += with_new_nodes_ranked(evidence, known, rows, cols, (self.members + 1) // 2, rng)
-        # A handful of pairs teaches nothing, so a fixed rule leads until there are more.
+        # A handful of pairs teaches nothing, so a fixed rule leads until there are more. It
+        # always keeps a say, because the pairs still to be found are not missing at random.
         pairs = known.astype(np.float32)
         rule = np.log(rough_score(next(describe(pairs)), pairs))
-        odds += rule * (_RULE_PAIRS / (_RULE_PAIRS + count))
+        odds += rule * max(_RULE_PAIRS / (_RULE_PAIRS + count), _LEAST_RULE_WEIGHT)
         return odds
 
 

@@ -13,7 +13,7 @@ from mirlink.models.stack.weights import Matrix
 
 BAND_PAIRS = 2**21  # whose features are held at once: about 750 MB
 _NEWCOMER_SHARE = 0.9
-_RULE_ROWS = 15  # with this many linked rows, a fixed rule counts as much as the committee
+_RULE_ROWS = 20  # with this many linked rows, a fixed rule counts as much as the committee
 
 
 def pair_evidence(
@@ -52,15 +52,13 @@ def _change_for_new_rows(
         return change
     before = evidence[~linked]
     learned = _new_row_evidence(known, side, other, members, rng)
-    order = before + _NEWCOMER_SHARE * (learned - before)
+    after = before + _NEWCOMER_SHARE * (learned - before)
     # Only a row with pairs can be hidden. Where most rows have none, such rows are not typical,
     # and say little about which of the others will turn out to have any.
     untypical = max(1 - 2 * float(linked.mean()), 0)
-    order += untypical * (logsumexp(before, axis=1) - logsumexp(order, axis=1))[:, None]
-    # Hiding pairs tells how these rows stand beside the others, so its values stay, in a new order.
-    _, place, ties = np.unique(order, return_inverse=True, return_counts=True)
-    values = np.sort(before, axis=None)[np.cumsum(ties) - ties]
-    change[~linked] = values[place].reshape(before.shape) - before
+    after += untypical * (logsumexp(before, axis=1) - logsumexp(after, axis=1))[:, None]
+    # Only hiding pairs tells how these rows stand beside the others, so their total stays.
+    change[~linked] = after - before + (logsumexp(before) - logsumexp(after))
     return change
 
 
