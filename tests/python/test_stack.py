@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from scipy.stats import spearmanr
 from sklearn.metrics import roc_auc_score
 
 from mirlink import Degree, Network, Stack, cross_validate, datasets
 from mirlink.models import parse_model
 from mirlink.models.base import Model
-from mirlink.models.stack import learner, scoring
+from mirlink.models.stack import scoring
 from mirlink.models.stack.examples import hide_parts
 from mirlink.models.stack.newcomers import Newcomers
 from mirlink.models.stack.side import Side
@@ -70,6 +71,14 @@ def test_pairs_placed_at_random_score_at_chance():
 def test_it_beats_degree(network, protocol):
     options = {"protocol": protocol, "n_splits": 3}
     assert auc(Stack(), network, **options) > auc(Degree(), network, **options) + 0.03
+
+
+def test_trees_change_the_order_but_not_what_a_score_means(network, scores):
+    unknown = network.associations == 0
+    boosted = Stack(trees=20).fit(network).scores_
+    assert_array_equal(Stack(trees=20).fit(network).scores_, boosted)
+    assert 0.9 < spearmanr(boosted[unknown], scores[unknown]).statistic < 0.9999
+    assert boosted[unknown].sum() == pytest.approx(300 / 9, rel=0.4)
 
 
 def test_a_side_without_similarity_is_learned_from_the_pairs():
@@ -139,7 +148,7 @@ def test_completion_is_named_as_on_the_command_line():
 
 def test_the_size_of_bands_and_blocks_changes_nothing(network, scores, monkeypatch):
     monkeypatch.setattr(scoring, "BAND_PAIRS", 13 * 60)
-    monkeypatch.setattr(learner, "_BLOCK_PAIRS", 4 * 60)
+    monkeypatch.setattr(scoring, "_BLOCK_PAIRS", 4 * 60)
     assert_allclose(Stack().fit(network).scores_, scores, rtol=1e-4)
 
 
@@ -202,7 +211,7 @@ def test_tiny_networks_of_any_density_get_scores(seed):
         [None, np.ones((size, size)), np.zeros((size, size)), rng.random((size, size))][kind]
         for size, kind in zip(shape, rng.integers(4, size=2), strict=True)
     ]
-    found = Stack(members=1).fit(Network(known, *similarities)).scores_
+    found = Stack(members=1, trees=seed % 3).fit(Network(known, *similarities)).scores_
     assert (found[known] == 1).all()
     assert ((found[~known] > 0) & (found[~known] < 1)).all()
 

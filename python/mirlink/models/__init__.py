@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from mirlink.models.base import Model
 
-# Each class loads on first use, since some need scikit-learn and a plain completion must not wait.
+# Each class loads on first use, since some need SciPy and a plain completion must not wait.
 MODELS = {
     "stack": "stack.Stack",
     "amcsmma": "completion.AMCSMMA",

@@ -40,6 +40,7 @@ class Stack(Model):
         completion: a model, or a name such as "bnnr", whose scores become one more feature.
             It is fitted anew for each hidden part, so this is slow.
         seed: decides what is hidden and drawn; None gives another result each time.
+        trees: how many gradient-boosted trees join the networks; 100 rank a little better.
     """
 
     def __init__(
@@ -48,15 +49,18 @@ class Stack(Model):
         members: int = 4,
         completion: Model | str | None = None,
         seed: int | None = 0,
+        trees: int = 0,
     ) -> None:
         self.parts = parts
         self.members = members
         self.completion = completion
         self.seed = seed
+        self.trees = trees
 
     def _score(self, network: Network) -> NDArray[np.float64]:
         whole_number("parts", self.parts, 2)
         whole_number("members", self.members, 1)
+        whole_number("trees", self.trees, 0)
         if self.seed is not None:
             whole_number("seed", self.seed, 0)
         completion = self._completion()
@@ -94,7 +98,7 @@ class Stack(Model):
         odds = np.full(known.shape, np.log(count / 9 / (known.size - count)))
         if count > 1:
             rng = np.random.default_rng(self.seed)
-            evidence = pair_evidence(known, describe, self.parts, self.members, rng)
+            evidence = pair_evidence(known, describe, self.parts, self.members, self.trees, rng)
             odds += with_new_nodes_ranked(evidence, known, rows, cols, (self.members + 1) // 2, rng)
         # A handful of pairs teaches nothing, so a fixed rule leads until there are more. It
         # always keeps a say, because the pairs still to be found are not missing at random.
@@ -107,4 +111,4 @@ class Stack(Model):
 def _needed_bytes(rows: int, cols: int) -> int:
     """Kernels of both sides, working copies of the scores, and one band's features."""
     pairs = rows * cols
-    return 72 * (rows**2 + cols**2) + 80 * pairs + 200 * min(pairs, BAND_PAIRS)
+    return 96 * (rows**2 + cols**2) + 80 * pairs + 400 * min(pairs, BAND_PAIRS)

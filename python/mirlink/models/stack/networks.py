@@ -4,8 +4,6 @@ scikit-learn's has no averaging of weights and no level for a group of examples.
 on these features, and takes longer to import than this takes to train.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
@@ -19,10 +17,9 @@ _UNITS = 32
 _BATCH = 256
 _STEP = 0.01
 _FEWEST_STEPS, _MOST_STEPS = 300, 1200
-_BLOCK_PAIRS = 2**12  # scored at once, to stay in the processor's cache
 
 
-class Committee:
+class Networks:
     """The mean of several networks. `doubt` multiplies the penalty on each feature's weights."""
 
     def __init__(
@@ -31,21 +28,12 @@ class Committee:
         # Raw votes tell the strongest apart and their roots the faint ones, so members differ.
         self._members = [_Member(examples, doubt, each % 2 == 1, rng) for each in range(members)]
 
-    def evidence(self, features: Iterable[Matrix], shape: tuple[int, int]) -> Matrix:
-        """For each pair, the log of how much commoner its features are among hidden pairs."""
-        held = [
-            np.broadcast_to(each.astype(np.float32, "C", copy=False), shape) for each in features
-        ]
-        total = np.zeros(shape, np.float32)
-        height = max(_BLOCK_PAIRS // shape[1], 1)
-        for top in range(0, shape[0], height):
-            block = np.array([each[top : top + height] for each in held]).reshape(len(held), -1).T
-            inputs = block, _roots(block)
-            for member in self._members:
-                total[top : top + height] += member.log_odds(inputs).reshape(-1, shape[1])
-        total /= len(self._members)
-        total += np.log(_UNKNOWN_PER_HIDDEN)
-        return total
+    def evidence(self, features: Matrix) -> Matrix:
+        """For each row of features, the log of how much commoner it is among hidden pairs."""
+        inputs = features, _roots(features)
+        mean: Matrix = np.mean([member.log_odds(inputs) for member in self._members], axis=0)
+        mean += np.log(_UNKNOWN_PER_HIDDEN)
+        return mean
 
 
 def _roots(features: Matrix) -> Matrix:
