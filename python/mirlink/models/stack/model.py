@@ -111,4 +111,4 @@ class Stack(Model):
 def _needed_bytes(rows: int, cols: int) -> int:
     """Kernels of both sides, working copies of the scores, and one band's features."""
     pairs = rows * cols
-    return 96 * (rows**2 + cols**2) + 80 * pairs + 400 * min(pairs, BAND_PAIRS)
+    return 100 * (rows**2 + cols**2) + 80 * pairs + 400 * min(pairs, BAND_PAIRS)

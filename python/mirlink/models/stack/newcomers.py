@@ -50,9 +50,8 @@ class Newcomers:
         others = (self._linked[:, None] != rows).astype(np.float32)
         degree = self._partner_degree - self._pairs[rows]
         popularity = degree / others.sum(axis=0)[:, None]
-        regressions = [weights[:, rows] for weights in self._regressions]
-        votes = [self._vote(weights) for weights in regressions]
-        modest = [self._vote(weights * self._modesty) for weights in regressions]
+        votes = [self._vote(weights.take(rows, axis=1)) for weights in self._regressions]
+        modest = [self._vote(each.take(rows, axis=1) * self._modesty) for each in self._regressions]
         estimate = np.maximum(votes[0] + votes[1], 0) / 2
         yield estimate
 
@@ -86,26 +85,24 @@ class Newcomers:
         side, at = self._side, np.ix_(self._linked, rows)
         near, twins = side.neighbours[at], side.twins[at]
         closeness: Matrix = np.divide(near > 0, places(near.T).T)
-        for weights in near * closeness * np.sqrt(closeness), near, near * near * near, twins:
-            yield self._vote(shares(weights))
-            yield np.log1p(self._vote(weights))
+        yield from self._mean_and_sum(near * closeness * np.sqrt(closeness))
+        yield from self._mean_and_sum(near)
+        yield from self._mean_and_sum(near * near * near)
+        yield from self._mean_and_sum(twins)
         yield self._vote(shares(side.mutual[at]))
         # How unusual a similarity is, for the voter.
         mean, _, spread, _ = (trait[self._linked, None] for trait in side.traits)
         unusual = np.minimum((near - mean) / (spread + 1e-3), 30)
         yield np.log1p(self._vote(np.exp(unusual) * others))
-        for weights in (
-            near,
-            near / (near.max(axis=0) + 1e-3),
-            near * near * self._modesty,
-            twins,
-            closeness,
-            unusual * others,
-        ):
-            yield strongest(self._voters, weights).T
+        yield (best := self._best(near))
+        yield best / (near.max(axis=0)[:, None] + 1e-3)
+        yield self._best(near * near * self._modesty)
+        yield self._best(twins)
+        yield self._best(closeness)
+        yield self._best(unusual * others)
         for view in side.views:
             yield self._vote(shares(view[at] ** 3, 1e-2))
-            yield strongest(self._voters, view[at]).T
+            yield self._best(view[at])
 
     def _traits(self, rows: Indices, others: Matrix, estimate: Matrix) -> Features:
         """One value a row, which can only say how many pairs to expect of it."""
@@ -121,6 +118,14 @@ class Newcomers:
         for weights in side.neighbours[at], side.twins[at], side.mutual[at]:
             yield weights.max(axis=0)
             yield (shares(weights, 0.01) * surplus).sum(axis=0)
+
+    def _mean_and_sum(self, weights: Matrix) -> Features:
+        votes = self._vote(weights)
+        yield votes / (weights.sum(axis=0)[:, None] + 1e-3)
+        yield np.log1p(votes)
+
+    def _best(self, weights: Matrix) -> Matrix:
+        return strongest(self._voters, weights).T
 
     def _vote(self, weights: Matrix) -> Matrix:
         votes: Matrix = (self._voters @ weights).T

@@ -1,12 +1,11 @@
 """Votes for a pair from one side: a row's neighbours vote for the columns that they hit."""
 
-from collections.abc import Iterator
-
 import numpy as np
 from scipy import sparse
 
 from mirlink.models.stack.side import Side
 from mirlink.models.stack.weights import (
+    Features,
     Matrix,
     cosine,
     hollow,
@@ -30,6 +29,7 @@ class Voters:
         self._partner_degree = pairs.sum(axis=0)
         self._is_linked = (self.degree > 0).astype(np.float32)
         self.linked = np.flatnonzero(self.degree)
+        self._place = np.cumsum(self.degree > 0) - 1
 
         self._dense = profiles = pairs[self.linked]
         self.profiles = sparse.csr_array(profiles)
@@ -69,7 +69,7 @@ class Voters:
         votes: Matrix = self._linked_voters @ weights
         return votes
 
-    def traits(self) -> Iterator[Matrix]:
+    def traits(self) -> Features:
         """One value a node: how studied it and its neighbours are, and how alike its partners."""
         side, degree, linked = self._side, self.degree, self._is_linked
         log_degree = np.log1p(degree)
@@ -86,15 +86,15 @@ class Voters:
         yield self._spread(alike) / np.maximum(degree * (degree - 1), 1)
         yield self._spread(hollow(self._cosine).max(axis=0))
 
-    def votes(self) -> Iterator[Matrix]:
+    def votes(self) -> Features:
         yield self.blend
         yield self.regression
         yield from self._similarity_votes()
-        yield from map(self._spread, self._profile_votes())
-        yield from map(self._spread, self._surprise_votes())
+        for kind in self._profile_votes, self._profile_regressions, self._surprise_votes:
+            yield from map(self._spread, kind())
         yield from self._agreement_votes()
 
-    def _similarity_votes(self) -> Iterator[Matrix]:
+    def _similarity_votes(self) -> Features:
         side, voters, linked = self._side, self._voters, self._is_linked
         for weights in side.nearest, side.neighbours:
             yield voters @ weights / (linked @ weights + 1e-3)
@@ -112,20 +112,20 @@ class Voters:
             yield voters @ weights / (linked @ weights + 1e-2)
             yield strongest(voters, view)
 
-    def _profile_votes(self) -> Iterator[Matrix]:
+    def _profile_votes(self) -> Features:
         voters, degree = self._linked_voters, self.degree[self.linked]
         alike = hollow(self._cosine)
         overlap = hollow(self._shared / (degree[:, None] + degree - self._shared))
         twins = self._among_linked(self._side.twins)
         yield voters @ (hollow(self._rare_shared) / degree[:, None])
-        for weights, doubt in (
-            (alike * alike * alike, 0.05),
-            (overlap * overlap * overlap, 0.01),
-            ((alike + 0.1) ** 2 * twins, 0.01),
-        ):
-            yield voters @ shares(weights, doubt)
+        yield voters @ shares(alike * alike * alike, 0.05)
+        yield voters @ shares(overlap * overlap * overlap, 0.01)
+        yield voters @ shares((alike + 0.1) ** 2 * twins, 0.01)
         yield strongest(voters, overlap)
         yield strongest(voters, overlap * np.sqrt(twins))
+
+    def _profile_regressions(self) -> Features:
+        voters, degree = self._linked_voters, self.degree[self.linked]
         yield voters @ ridge_weights(self._cosine, 2.0)
         yield voters @ ridge_weights((self._cosine + 0.3) * self._kernel, 0.5)
         # Profiles count as alike here when their partners are similar, if not the same.
@@ -134,7 +134,7 @@ class Voters:
         distance = (degree[:, None] + degree - 2 * self._shared) / degree.mean()
         yield voters @ ridge_weights(np.exp(-np.minimum(distance, 20)), 1.0)
 
-    def _surprise_votes(self) -> Iterator[Matrix]:
+    def _surprise_votes(self) -> Features:
         """Votes with what the degrees do not explain, so that a missing pair counts against."""
         degree = self.degree[self.linked]
         expected = -np.expm1(np.outer(degree, self._partner_degree) / -degree.sum())
@@ -144,7 +144,7 @@ class Voters:
         yield surprise.T @ ridge_weights(alike * (self._kernel + 0.2) + 0.3 * self._kernel, 1.0)
         yield surprise.T @ hollow(np.maximum(alike, 0) ** 2)
 
-    def _agreement_votes(self) -> Iterator[Matrix]:
+    def _agreement_votes(self) -> Features:
         """Similar nodes, weighed by how alike the two profiles would be if the pair were true."""
         shared = self._spread(self._shared)
         agreement = np.divide(shared + 1, self.degree[self.linked, None] + self.degree - shared)
@@ -159,6 +159,6 @@ class Voters:
 
     def _spread(self, values: Matrix) -> Matrix:
         """From a column for each linked node to one for each node."""
-        spread = np.zeros((*values.shape[:-1], len(self.degree)), np.float32)
-        spread[..., self.linked] = values
+        spread: Matrix = values.take(self._place, axis=-1)
+        spread *= self._is_linked
         return spread

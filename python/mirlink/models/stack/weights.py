@@ -28,8 +28,9 @@ def shares(weights: Matrix, doubt: float = 1e-3) -> Matrix:
 
 def places(similarity: Matrix) -> Matrix:
     """Each entry's place in its row, from 1 for the largest; equal entries share a place."""
-    ranks: Matrix = rankdata(-similarity, axis=1).astype(np.float32)
-    return ranks
+    # In parts, because ranking takes ten times the memory of its input.
+    parts = np.array_split(similarity, 1 + len(similarity) // 256)
+    return np.vstack([rankdata(-part, axis=1) for part in parts], dtype=np.float32)
 
 
 def cosine(products: Matrix) -> Matrix:
@@ -46,10 +47,13 @@ def ridge_weights(kernel: Matrix, ridge: float, across: Matrix | None = None) ->
     shifted = kernel.copy()
     shifted.flat[:: len(kernel) + 1] += ridge
     factor = linalg.cholesky(shifted.T, overwrite_a=True, check_finite=False)
-    root, _ = linalg.lapack.strtri(factor, overwrite_c=True)
-    inverse = root @ root.T
-    weights = hollow(inverse / -inverse.diagonal())
-    return weights if across is None else np.hstack([weights, inverse @ across])
+    upper, _ = linalg.lapack.spotri(factor, overwrite_c=True)
+    inverse: Matrix = np.add(upper, upper.T, order="C")
+    np.fill_diagonal(inverse, upper.diagonal())
+    further = None if across is None else inverse @ across
+    inverse /= -upper.diagonal()
+    np.fill_diagonal(inverse, 0)
+    return inverse if further is None else np.hstack([inverse, further])
 
 
 def ridge_among(kernel: Matrix, linked: Indices, ridge: float) -> Matrix:
