@@ -12,7 +12,7 @@ from sklearn.metrics import roc_auc_score
 from mirlink import Degree, Network, Stack, cross_validate, datasets
 from mirlink.models import parse_model
 from mirlink.models.base import Model
-from mirlink.models.stack import scoring
+from mirlink.models.stack import cold_start, scoring
 from mirlink.models.stack.examples import hide_parts
 from mirlink.models.stack.newcomers import Newcomers
 from mirlink.models.stack.side import Side
@@ -147,7 +147,7 @@ def test_completion_is_named_as_on_the_command_line():
 
 
 def test_the_size_of_bands_and_blocks_changes_nothing(network, scores, monkeypatch):
-    monkeypatch.setattr(scoring, "BAND_PAIRS", 13 * 60)
+    monkeypatch.setattr(scoring, "_BAND_PAIRS", 13 * 60)
     monkeypatch.setattr(scoring, "_BLOCK_PAIRS", 4 * 60)
     assert_allclose(Stack().fit(network).scores_, scores, rtol=1e-4)
 
@@ -158,10 +158,10 @@ def test_new_rows_are_ranked_alike_in_one_band_or_several(network, monkeypatch):
 
     def evidence():
         rng = np.random.default_rng(0)
-        return scoring._new_row_evidence(known, *sides(network), 2, rng)
+        return cold_start._new_row_evidence(known, *sides(network), 2, rng)
 
     whole = evidence()
-    monkeypatch.setattr(scoring, "BAND_PAIRS", 3 * 60)
+    monkeypatch.setattr(scoring, "_BAND_PAIRS", 3 * 60)
     assert_allclose(evidence(), whole, atol=1e-4)
 
 

@@ -14,9 +14,10 @@ from mirlink._checks import whole_number
 from mirlink._limits import check_memory
 from mirlink.models import parse_model
 from mirlink.models.base import Model
+from mirlink.models.stack.cold_start import with_new_nodes_ranked
 from mirlink.models.stack.examples import rough_score
 from mirlink.models.stack.features import features
-from mirlink.models.stack.scoring import BAND_PAIRS, pair_evidence, with_new_nodes_ranked
+from mirlink.models.stack.scoring import band_pairs, pair_evidence
 from mirlink.models.stack.side import Side
 from mirlink.models.stack.weights import Features, Matrix
 
@@ -111,4 +112,4 @@ class Stack(Model):
 def _needed_bytes(rows: int, cols: int) -> int:
     """Kernels of both sides, working copies of the scores, and one band's features."""
     pairs = rows * cols
-    return 100 * (rows**2 + cols**2) + 80 * pairs + 400 * min(pairs, BAND_PAIRS)
+    return 100 * (rows**2 + cols**2) + 80 * pairs + 400 * min(pairs, band_pairs(pairs))
