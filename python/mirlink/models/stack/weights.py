@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from scipy import linalg, sparse
-from scipy.stats import rankdata
 
 Matrix = NDArray[np.float32]
 Indices = NDArray[np.intp]
@@ -30,7 +30,9 @@ def places(similarity: Matrix) -> Matrix:
     """Each entry's place in its row, from 1 for the largest; equal entries share a place."""
     # In parts, because ranking takes ten times the memory of its input.
     parts = np.array_split(similarity, 1 + len(similarity) // 256)
-    return np.vstack([rankdata(-part, axis=1) for part in parts], dtype=np.float32)
+    # By pandas, because scipy.stats takes as long to import as a small network takes to fit.
+    ranked = [pd.DataFrame(part).rank(axis=1, ascending=False).to_numpy() for part in parts]
+    return np.vstack(ranked, dtype=np.float32)
 
 
 def cosine(products: Matrix) -> Matrix:
