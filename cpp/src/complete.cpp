@@ -9,10 +9,24 @@
 namespace mirlink {
 namespace {
 
+/// Whether the matrix to threshold moves smoothly enough for a basis to follow it.
+bool moves_smoothly(const Settings& settings) {
+  // Under this β the dual variable outweighs the result, and so do its errors. TSPN needs more,
+  // since its weights magnify the error that the round before left.
+  const double least_beta = settings.method == Method::tspn ? 2 : 1;
+  // Past the golden ratio ADMM need not converge: it swings, or grows beyond what floats hold.
+  constexpr double longest_dual_step = 1.618;
+  return settings.beta >= least_beta && detail::dual_step(settings) <= longest_dual_step;
+}
+
+bool dense_only(const Settings& settings, Index rows, Index cols) {
+  return detail::runs_dense(settings.backend, rows, cols) || !moves_smoothly(settings);
+}
+
 /// Floats resolve the relative change to about 1e-7; a finer stopping rule needs doubles.
 bool needs_double(const Settings& settings, Index rows, Index cols) {
   const bool can_stop = settings.tol1 > 0 && settings.tol2 > 0;
-  return detail::runs_dense(settings.backend, rows, cols) ||
+  return dense_only(settings, rows, cols) ||
          (can_stop && (settings.tol1 < 1e-5 || settings.tol2 < 1e-6));
 }
 
@@ -22,8 +36,8 @@ Result solve(detail::Team& team, detail::Methods<T>& methods, Input matrix, Mask
   const detail::Survey survey = detail::check_cells(team, matrix, mask, true);
   // A difference that the working precision would round away is no asymmetry.
   const bool symmetric = survey.asymmetry <= std::numeric_limits<T>::epsilon();
-  const bool dense_only = detail::runs_dense(settings.backend, matrix.rows, matrix.cols);
-  Result result = methods.run(team, {matrix, mask, symmetric, dense_only}, settings, observer);
+  const bool dense = dense_only(settings, matrix.rows, matrix.cols);
+  Result result = methods.run(team, {matrix, mask, symmetric, dense}, settings, observer);
   if (std::min(matrix.rows, matrix.cols) > detail::keep_workspace_up_to) {
     methods.release_decompositions();
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <stdexcept>
 #include <vector>
@@ -29,6 +30,7 @@ class Dense {
   const std::vector<double>& decompose(Team& team, Operand<T>& operand, bool with_vectors) {
     const Stopwatch stopwatch(team.profile.dense);
     const Index count = std::min(operand.cells.rows(), operand.cells.cols());
+    refuse_overflow(operand);
     const Team::Lend lend(count >= threaded_from);
     found_.resize(count);
     if (!(operand.symmetric ? eigen(operand.cells, with_vectors)
@@ -69,6 +71,18 @@ class Dense {
  private:
   // LAPACK's own threads change the rounding, so they are used only where they save real time.
   static constexpr Index threaded_from = sizeof(T) == sizeof(double) ? 400 : 1500;
+
+  /// LAPACK may report success on such a matrix, with values that would all be dropped.
+  static void refuse_overflow(const Operand<T>& operand) {
+    const auto cells = operand.cells.all();
+    const T limit = std::numeric_limits<T>::max() / static_cast<T>(4 * cells.size());
+    for (Index col = 0; col < cells.cols(); ++col) {
+      const Index stored = cells.rows() - (operand.symmetric ? col : 0);
+      if (!(cells.col(col).tail(stored).array().abs() < limit).all()) {
+        throw std::invalid_argument("the iteration overflowed; lower gamma or raise beta");
+      }
+    }
+  }
 
   bool eigen(Storage<T>& cells, bool with_vectors) {
     const Index n = cells.rows();

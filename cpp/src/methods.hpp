@@ -16,6 +16,14 @@ struct Problem {
   bool dense_only = false;
 };
 
+/// s/β: the share of a step's residual that the dual variable takes up.
+inline double dual_step(const Settings& settings) {
+  if (settings.method == Method::bnnr) {
+    return 1;
+  }
+  return settings.method == Method::tspn ? settings.gamma / settings.beta : settings.gamma;
+}
+
 /// The three methods, each the few lines that set up a round, in one working precision.
 template <class T>
 class Methods {
@@ -28,12 +36,12 @@ class Methods {
     truncation_.reset(problem.dense_only);
     Result result;
     result.converged = true;
+    round_.dual_step = dual_step(settings);
     for (round_.index = 0; round_.index < settings.rounds && !result.cancelled; ++round_.index) {
       // BNNR is the plain round.
       round_.linear = {};
       round_.thresholds.assign(std::min(problem.matrix.rows, problem.matrix.cols),
                                1 / settings.beta);
-      round_.dual_step = 1;
       round_.trusted = static_cast<Index>(round_.thresholds.size());
       if (settings.method == Method::amcsmma) {
         set_up_amcsmma(team, problem, settings);
@@ -60,7 +68,6 @@ class Methods {
  private:
   void set_up_amcsmma(Team& team, const Problem& problem, const Settings& settings) {
     round_.linear = leading_directions(team, settings.rank);
-    round_.dual_step = settings.gamma;
     if (round_.index > 0 && settings.retarget) {
       iterate_.observe_result(team);
     } else if (round_.index > 0) {
@@ -84,7 +91,6 @@ class Methods {
       }
     }
     std::fill_n(round_.thresholds.begin(), settings.rank, 0);
-    round_.dual_step = settings.gamma / settings.beta;
   }
 
   /// U·Vᵀ over the result's `rank` leading singular vectors: its truncation, with unit values.

@@ -95,6 +95,44 @@ def test_settings(method, settings, count):
     assert_both_agree(matrix, method=method, **settings, **steps(count))
 
 
+@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
+@pytest.mark.parametrize(
+    ("method", "settings"),
+    [
+        ("bnnr", {"beta": 0.02, **steps(25)}),
+        ("amcsmma", {"gamma": 2.5, "rounds": 1, **steps(40)}),
+        ("tspn", {"alpha": 100, "beta": 1, "rounds": 2, **steps(40)}),
+        ("tspn", {"beta": 0.1, "p": 1, "rounds": 1, "max_iter": 50}),  # a cell of the paper's grid
+    ],
+)
+def test_settings_under_which_the_iteration_swings_or_grows(method, settings):
+    matrix = problems.network_matrix("smooth", 120, 90, seed=2)
+    found, expected = (
+        each.complete(matrix, None, method, **settings) for each in (mirlink, reference)
+    )
+    assert found.iterations == expected.iterations
+    assert_allclose(found.matrix, expected.matrix, rtol=0, atol=FAST)
+
+
+@pytest.mark.parametrize("solver", ["fast", "exact"])
+@pytest.mark.parametrize("kind", ["smooth", "asymmetric"])
+@pytest.mark.parametrize("size", [(9, 7), (120, 90)])
+def test_an_overflow_is_an_error_and_not_a_matrix_of_zeros(size, kind, solver):
+    matrix = problems.network_matrix(kind, *size)
+    with pytest.raises(ValueError, match="overflowed; lower gamma or raise beta"):
+        mirlink.complete(matrix, method="tspn", beta=1e-6, solver=solver)
+
+
+def test_a_tspn_round_can_need_weights_beyond_its_targets_rank():
+    # The first round ends at rank 1, and the mask's blocks then bring in further directions.
+    random = np.random.default_rng(0)
+    matrix = np.outer(*random.uniform(0.4, 0.9, (2, 210)))
+    mask = np.kron(random.random((21, 21)) < 0.8, np.ones((10, 10))) > 0
+    settings = {"method": "tspn", "alpha": 2, "rounds": 2, **steps(80)}
+    expected = reference.complete(matrix, mask, **settings).history[1]
+    assert_allclose(mirlink.complete(matrix, mask, **settings).history[1][:5], expected[:5], 0.01)
+
+
 def degenerate(case, rows, cols):
     associations, row_similarity, col_similarity = problems.blocks("smooth", rows, cols, seed=3)
     if case == "no associations":
@@ -161,7 +199,7 @@ def test_a_tie_at_the_truncation_rank_is_settled_validly_and_repeatably(half, so
 
 def test_a_rank_that_grows_is_followed():
     # The dual variable lifts a whole family of equal values over the threshold at once.
-    matrix = np.kron(np.eye(55), np.full((4, 4), 0.27)) + 0.02
+    matrix = np.kron(np.eye(55), np.full((4, 4), 0.135)) + 0.01
     ranks = []
 
     def counting(operand, thresholds):
@@ -169,7 +207,7 @@ def test_a_rank_that_grows_is_followed():
         ranks.append(np.linalg.matrix_rank(result, tol=1e-9))
         return result
 
-    settings = {"alpha": 4, "beta": 0.5, **steps(12)}
+    settings = {"alpha": 8, "beta": 1, **steps(12)}
     expected = reference.complete(matrix, None, "bnnr", shrink=counting, **settings)
     assert ranks[0] < 3 < 30 < max(ranks)
     assert_allclose(

@@ -11,8 +11,8 @@
 namespace mirlink {
 
 /// Completes `matrix`, whose observed cells lie in [0, 1], into `out`, which has the same shape and
-/// may be the same memory. Throws std::invalid_argument for a bad argument and std::runtime_error
-/// where no LAPACK driver converges.
+/// may be the same memory. Throws std::invalid_argument for a bad argument, or settings under which
+/// the iteration overflows, and std::runtime_error where no LAPACK driver converges.
 MIRLINK_API Result complete(Input matrix, Mask mask, Output out,
                             const Settings& settings = Settings(), const Observer& observer = {});
 
