@@ -19,6 +19,7 @@ struct Round {
   Factors<T> linear;               ///< G
   std::vector<double> thresholds;  ///< w/β
   double dual_step = 1;            ///< s/β
+  double slack = 1;                ///< the share of the usual error that a step may make
   Index trusted = 0;               ///< thresholds beyond this many are only lower bounds
 };
 
@@ -30,14 +31,15 @@ double rounding_error(double size) {
 
 /// How exact the next thresholding must be, given how far the last step moved the iterate.
 template <class T>
-Accuracy accuracy_for(int iteration, double moved, double size, Index nodes, bool may_stop) {
+Accuracy accuracy_for(int iteration, double moved, double size, Index nodes, bool may_stop,
+                      double slack) {
   // Errors spread over the rows, so this much keeps a cell's error near a thousandth.
   const double affordable = 2e-3 * std::sqrt(static_cast<double>(nodes));
   const double rounding = rounding_error<T>(size);
   // The stopping rule reads `moved`, so errors must stay small beside it too.
   const double lag = std::min(affordable, 0.2 * moved);
   const double noise = std::min(affordable / 2, (may_stop ? 0.003 : 0.02) * moved);
-  return {std::max(rounding, lag), std::max(rounding, noise), iteration == 1};
+  return {std::max(rounding, slack * lag), std::max(rounding, slack * noise), iteration == 1};
 }
 
 /// The one ADMM loop. Appends the round to `result`, unless it needed a threshold that it cannot
@@ -57,7 +59,7 @@ bool run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const R
        ++iteration) {
     const Factors<T> thresholded =
         threshold.apply(team, iterate.operand, round.thresholds,
-                        accuracy_for<T>(iteration, moved, size, nodes, may_stop));
+                        accuracy_for<T>(iteration, moved, size, nodes, may_stop, round.slack));
     if (thresholded.rank > round.trusted) {
       result.history.pop_back();
       return false;

@@ -16,7 +16,9 @@ bool moves_smoothly(const Settings& settings) {
   const double least_beta = settings.method == Method::tspn ? 2 : 1;
   // Past the golden ratio ADMM need not converge: it swings, or grows beyond what floats hold.
   constexpr double longest_dual_step = 1.618;
-  return settings.beta >= least_beta && detail::dual_step(settings) <= longest_dual_step;
+  constexpr double least_slack = 1e-5;  // less asks for more digits than floats have
+  return settings.beta >= least_beta && detail::dual_step(settings) <= longest_dual_step &&
+         detail::slack(settings) >= least_slack;
 }
 
 bool dense_only(const Settings& settings, Index rows, Index cols) {

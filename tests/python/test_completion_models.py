@@ -62,6 +62,26 @@ def test_fast_gives_the_cross_validated_auc_of_exact(name):
 
 
 @pytest.mark.filterwarnings("ignore::mirlink.ConvergenceWarning")
+@pytest.mark.usefixtures("data_dir")
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"alpha": 33.7, "gamma": 0.244, "p": 0.7, "rank": 2, "rounds": 1},
+        {"alpha": 2.14, "beta": 2.8, "gamma": 0.362, "p": 0.5, "rounds": 1},
+        {"alpha": 148, "beta": 2.16, "gamma": 0.143, "p": 0.1, "rank": 2, "rounds": 2},
+    ],
+)
+def test_fast_follows_exact_where_tspn_magnifies_errors(settings):
+    network = load("gpcr")
+    matrix = reference.network_matrix(
+        network.associations, network.row_similarity, network.col_similarity
+    )
+    settings = {"method": "tspn", "max_iter": 60, "tol1": 0, "tol2": 0, **settings}
+    fast, exact = (mirlink.complete(matrix, solver=each, **settings) for each in ("fast", "exact"))
+    assert_allclose(fast.matrix, exact.matrix, rtol=0, atol=0.01)
+
+
+@pytest.mark.filterwarnings("ignore::mirlink.ConvergenceWarning")
 @pytest.mark.parametrize(
     ("model", "method", "fill"),
     [
