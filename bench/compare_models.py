@@ -2,8 +2,8 @@
 
     python bench/compare_models.py [--minutes 15]
 
-Runs come in order of what they add for their cost. Finished runs and fits are kept in --results,
-so the same command carries on where it stopped. Empty that folder after changing a model.
+Finished runs and fits are kept in --results, so the same command carries on where it stopped.
+Empty that folder after changing a model.
 """
 
 import argparse
@@ -27,8 +27,6 @@ from mirlink.models import MODELS, parse_model
 ROOT = Path(__file__).resolve().parent.parent
 SEEDS = 5
 DATASETS = ("smmirna-2", "smmirna-1", "fdataset", "gpcr", "nr", "hmdd2")
-LARGE = ("smmirna-1", "fdataset", "hmdd2")
-COMPLETION = ("bnnr", "amcsmma", "tspn")
 # Each protocol's datasets, and its arguments to cross_validate.
 PROTOCOLS = {
     "kfold": (DATASETS, {}),
@@ -58,17 +56,6 @@ class Run(NamedTuple):
     def path(self, folder):
         return folder / ("_".join(map(str, self)) + ".json")
 
-    def stage(self):
-        """Runs of a lower stage come first."""
-        completes = self.model in COMPLETION
-        if self.protocol == "loo":
-            return 5 if completes else 2
-        if completes and self.dataset in LARGE and self.protocol != "independent":
-            if self.protocol == "kfold":
-                return 6 if self.seed else 1
-            return 8 if self.seed else 3
-        return 0 if self.protocol == "kfold" or self.seed < 2 else 7
-
 
 def planned(options):
     runs = [
@@ -78,7 +65,7 @@ def planned(options):
         for seed in range(1 if protocol in UNSEEDED else options.seeds)
         if dataset in options.datasets
     ]
-    return sorted(runs, key=lambda run: (run.stage(), run.seed, run.dataset == "hmdd2"))
+    return sorted(runs, key=lambda run: run.seed)  # an early stop leaves a seed in every cell
 
 
 def perform(run, folder, jobs):
@@ -151,7 +138,7 @@ def table(results, protocol):
 
 
 def losses(results):
-    """Wherever a model beats Stack on the seeds that both ran, the one that does so by most."""
+    """Wherever a model visibly beats Stack on the seeds that both ran, the one furthest ahead."""
     rows = []
     for (protocol, dataset), runs in results.groupby(["protocol", "dataset"], sort=False):
         for metric in shown_metrics(protocol):
@@ -159,8 +146,8 @@ def losses(results):
             if "stack" not in by_seed:
                 continue
             gaps = by_seed.sub(by_seed["stack"], axis=0).mean()
-            if gaps.max() > 0:
-                gap, spread = figure(gaps.max(), metric), spread_cell(runs, [metric])
+            if float(gap := figure(gaps.max(), metric)) > 0:
+                spread = spread_cell(runs, [metric])
                 rows.append([protocol, dataset, METRICS[metric], gaps.idxmax(), gap, spread])
     return markdown(["protocol", "dataset", "figure", "beaten by", "gap", "SD of stack"], rows)
 
