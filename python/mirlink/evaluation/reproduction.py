@@ -40,7 +40,7 @@ _NOTES = {
     "cmf": "cmf is the core of DCMF, whose published figures stand beside it.",
     "nbi": "nbi is the core of SMiR-NBI, whose published figures stand beside it.",
     "cases": "The papers searched PubMed; the measured counts know only Datasets 1 and 3.",
-    "sparsity": "The published sparsity figures are for 64 pairs; the measured ones do not leak.",
+    "sparsity": "Published sparsity figures are for 64 pairs of Dataset 1; ours do not leak.",
 }
 
 
