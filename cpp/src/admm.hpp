@@ -8,6 +8,7 @@
 #include "iterate.hpp"
 #include "mirlink/result.hpp"
 #include "mirlink/settings.hpp"
+#include "stability.hpp"
 #include "threshold.hpp"
 
 namespace mirlink::detail {
@@ -18,8 +19,6 @@ struct Round {
   int index = 0;
   Factors<T> linear;               ///< G
   std::vector<double> thresholds;  ///< w/β
-  double dual_step = 1;            ///< s/β
-  double slack = 1;                ///< the share of the usual error that a step may make
   Index trusted = 0;               ///< thresholds beyond this many are only lower bounds
 };
 
@@ -59,12 +58,12 @@ bool run_round(Team& team, Iterate<T>& iterate, Threshold<T>& threshold, const R
        ++iteration) {
     const Factors<T> thresholded =
         threshold.apply(team, iterate.operand, round.thresholds,
-                        accuracy_for<T>(iteration, moved, size, nodes, may_stop, round.slack));
+                        accuracy_for<T>(iteration, moved, size, nodes, may_stop, slack(settings)));
     if (thresholded.rank > round.trusted) {
       result.history.pop_back();
       return false;
     }
-    const auto norms = iterate.advance(team, thresholded, round.dual_step);
+    const auto norms = iterate.advance(team, thresholded, dual_step(settings));
     const double change = size > 0 ? norms.change / size : norms.change;
     const double drift = std::abs(change - last_change) / std::max(1.0, last_change);
     converged = change <= settings.tol1 && drift <= settings.tol2;

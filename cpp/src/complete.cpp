@@ -4,25 +4,14 @@
 #include <limits>
 
 #include "methods.hpp"
+#include "stability.hpp"
 #include "validate.hpp"
 
 namespace mirlink {
 namespace {
 
-/// Whether the matrix to threshold moves smoothly enough for a basis to follow it.
-bool moves_smoothly(const Settings& settings) {
-  // Under this β the dual variable outweighs the result, and so do its errors. TSPN needs more,
-  // since its weights magnify the error that the round before left.
-  const double least_beta = settings.method == Method::tspn ? 2 : 1;
-  // Past the golden ratio ADMM need not converge: it swings, or grows beyond what floats hold.
-  constexpr double longest_dual_step = 1.618;
-  constexpr double least_slack = 1e-5;  // less asks for more digits than floats have
-  return settings.beta >= least_beta && detail::dual_step(settings) <= longest_dual_step &&
-         detail::slack(settings) >= least_slack;
-}
-
 bool dense_only(const Settings& settings, Index rows, Index cols) {
-  return detail::runs_dense(settings.backend, rows, cols) || !moves_smoothly(settings);
+  return detail::runs_dense(settings.backend, rows, cols) || !detail::moves_smoothly(settings);
 }
 
 /// Floats resolve the relative change to about 1e-7; a finer stopping rule needs doubles.

@@ -16,24 +16,6 @@ struct Problem {
   bool dense_only = false;
 };
 
-/// s/β: the share of a step's residual that the dual variable takes up.
-inline double dual_step(const Settings& settings) {
-  if (settings.method == Method::bnnr) {
-    return 1;
-  }
-  return settings.method == Method::tspn ? settings.gamma / settings.beta : settings.gamma;
-}
-
-/// Unequal weights magnify a step's error: the more as p falls, and the longer the dual variable
-/// takes to balance α. The usual error suits TSPN's defaults; the square is from random settings.
-inline double slack(const Settings& settings) {
-  if (settings.method != Method::tspn || settings.p == 1) {
-    return 1;
-  }
-  const double curvature = std::min(1.0, settings.p / Settings(Method::tspn).p);
-  return std::pow(curvature * std::min(1.0, settings.gamma / settings.alpha), 2);
-}
-
 /// The three methods, each the few lines that set up a round, in one working precision.
 template <class T>
 class Methods {
@@ -46,8 +28,6 @@ class Methods {
     truncation_.reset(problem.dense_only);
     Result result;
     result.converged = true;
-    round_.dual_step = dual_step(settings);
-    round_.slack = slack(settings);
     for (round_.index = 0; round_.index < settings.rounds && !result.cancelled; ++round_.index) {
       // BNNR is the plain round.
       round_.linear = {};

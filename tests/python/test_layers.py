@@ -12,6 +12,7 @@ ORDER = [
     "validate",
     "methods",
     "admm",
+    "stability",
     "iterate",
     "threshold",
     "subspace",
