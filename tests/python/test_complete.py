@@ -95,7 +95,6 @@ def test_settings(method, settings, count):
     assert_both_agree(matrix, method=method, **settings, **steps(count))
 
 
-@pytest.mark.filterwarnings("ignore:overflow", "ignore:invalid value")
 @pytest.mark.parametrize(
     ("method", "settings"),
     [
